@@ -1,0 +1,1 @@
+"""What `gkestack init` writes into a new project."""

@@ -1,0 +1,1 @@
+"""Installs Node, Terraform, OpenTofu, the providers and cdktf into a virtual environment."""

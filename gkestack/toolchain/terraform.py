@@ -1,0 +1,111 @@
+"""Runs `init` and `providers lock` of Terraform or OpenTofu so that they take the installed providers.
+
+Both programs treat terraform.d/plugins in the working directory as a mirror. Linking ours there for the length of an
+`init` leaves the user's CLI configuration alone, and a `provider_installation` block in it still has the last word.
+"""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from gkestack.toolchain.layout import CONDA, MIRRORS, PROVIDERS, mirror_of
+
+LOCK_FILE = ".terraform.lock.hcl"
+LOCK_ENTRY = re.compile(r'^provider "([^"]+)" \{$(.*?)^\}', re.MULTILINE | re.DOTALL)
+HCL_OBJECT = re.compile(r"([\w-]+)\s*=\s*\{([^{}]*)\}")
+HCL_STRING = re.compile(r'\b(source|version)\s*=\s*"([^"]*)"')
+
+
+def _requirements(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """The root module's required_providers. A file that cannot be read is left for Terraform to report."""
+    for path in folder.glob("*.tf.json"):
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            required = json.loads(path.read_bytes())["terraform"]["required_providers"]
+            yield from ((name, entry) for name, entry in required.items() if isinstance(entry, dict))
+    for path in folder.glob("*.tf"):
+        with suppress(OSError, ValueError):
+            for name, body in HCL_OBJECT.findall(path.read_text(encoding="utf-8")):
+                yield name, dict(HCL_STRING.findall(body))
+
+
+def _locked(folder: Path) -> dict[str, str]:
+    """Each provider's address in the dependency lock file, with the text of its entry."""
+    path = folder / LOCK_FILE
+    return dict(LOCK_ENTRY.findall(path.read_text(encoding="utf-8"))) if path.exists() else {}
+
+
+def _name(source: str) -> str:
+    """`google` for each way to write hashicorp/google."""
+    return re.sub(r"^(registry\.(terraform\.io|opentofu\.org)/)?hashicorp/", "", source)
+
+
+def local_providers(folder: Path) -> set[str]:
+    """The installed providers that this configuration pins to exactly the installed version."""
+    pinned = set()
+    for key, entry in _requirements(folder):
+        name = _name(str(entry.get("source", key)))
+        if name in PROVIDERS and str(entry.get("version")).lstrip("= ") == PROVIDERS[name]:
+            pinned.add(name)
+    for address, text in _locked(folder).items():
+        # Only a registry gives zh: checksums, and conda-forge's build of the same version would not match them.
+        if _name(address) in pinned and '"zh:' in text and f'"{PROVIDERS[_name(address)]}"' in text:
+            pinned.remove(_name(address))
+    return pinned
+
+
+@contextmanager
+def _linked_mirror(providers: set[str]) -> Iterator[None]:
+    link = Path("terraform.d", "plugins")
+    if link.is_symlink() and link.readlink().parent.parts[-2:] == MIRRORS.parts[-2:]:
+        link.unlink()  # left by a run that was killed
+    if not providers or os.path.lexists(link):
+        yield
+        return
+    link.parent.mkdir(exist_ok=True)
+    link.symlink_to(mirror_of(providers))
+    try:
+        yield
+    finally:
+        link.unlink()
+        with suppress(OSError):  # the user may keep other things there
+            link.parent.rmdir()
+
+
+def _run(command: list[str]) -> int:
+    process = subprocess.Popen(command)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to Terraform too, and a second one aborts it
+    signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+    return process.wait()
+
+
+def _lock(command: list[str], local: set[str]) -> int:
+    """cdktf runs `providers lock` after `init`. It always asks the registry, so it is given the other providers only."""
+    others = [address for address in _locked(Path()) if _name(address) not in local]
+    print(f"Installed by gkestack setup, and locked by init for this platform only: {', '.join(sorted(local))}")
+    sys.stdout.flush()
+    return _run([*command, *others]) if others else 0
+
+
+def main(program: str, arguments: list[str]) -> int:
+    if arguments[0].startswith("-chdir=") and Path(folder := arguments[0].removeprefix("-chdir=")).is_dir():
+        os.chdir(folder)  # Terraform looks for the mirror before it changes directory
+        arguments = arguments[1:]
+    command = [str(CONDA / "bin" / program), *arguments]
+    words = [argument for argument in arguments if not argument.startswith("-")]
+    if words[:1] == ["init"]:
+        with _linked_mirror(local_providers(Path())):
+            return _run(command)
+    names_mirror = any(argument.startswith(("-fs-mirror", "-net-mirror")) for argument in arguments)
+    if words == ["providers", "lock"] and not names_mirror and _locked(Path()) and (local := local_providers(Path())):
+        return _lock(command, local)
+    return _run(command)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], sys.argv[2:]))
