@@ -61,6 +61,8 @@ def install() -> None:
     if sound and stamp["inputs"] == inputs:
         return
 
+    if VENV.is_symlink():
+        sys.exit(f"{VENV} is a link, and set-up would replace what it points to. Remove the link, then run make again.")
     print("Installing the Python packages of Pipfile.lock into .venv", flush=True)
     if not sound:
         venv.create(VENV, clear=True, symlinks=True, with_pip=True)

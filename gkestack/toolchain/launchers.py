@@ -19,6 +19,7 @@ def _node_script(script: Path, *settings: str) -> str:
 def _terraform_script(program: str) -> str:
     # Only the commands that fetch providers pay for starting Python.
     return f"""#!/bin/sh
+export CHECKPOINT_DISABLE=1
 case " $* " in
 *" init "* | *" lock "*) exec {_quote(BIN / "python")} -P -m gkestack.toolchain.terraform {program} "$@" ;;
 esac

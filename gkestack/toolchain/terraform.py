@@ -45,18 +45,23 @@ def _name(source: str) -> str:
     return re.sub(r"^(registry\.(terraform\.io|opentofu\.org)/)?hashicorp/", "", source)
 
 
-def local_providers(folder: Path) -> set[str]:
-    """The installed providers that this configuration pins to exactly the installed version."""
-    pinned = set()
+def local_providers(folder: Path, upgrade: bool = False) -> set[str]:
+    """The installed providers that this configuration pins, or has locked, to exactly the installed version."""
+    local = set()
     for key, entry in _requirements(folder):
         name = _name(str(entry.get("source", key)))
         if name in PROVIDERS and str(entry.get("version")).lstrip("= ") == PROVIDERS[name]:
-            pinned.add(name)
+            local.add(name)
+    # conda-forge's build and the registry's have different checksums, so a locked provider keeps its origin.
     for address, text in _locked(folder).items():
-        # Only a registry gives zh: checksums, and conda-forge's build of the same version would not match them.
-        if _name(address) in pinned and '"zh:' in text and f'"{PROVIDERS[_name(address)]}"' in text:
-            pinned.remove(_name(address))
-    return pinned
+        name = _name(address)
+        if name not in PROVIDERS or dict(HCL_STRING.findall(text)).get("version") != PROVIDERS[name]:
+            continue
+        if '"zh:' in text:  # only a registry gives these
+            local.discard(name)
+        elif not upgrade:
+            local.add(name)
+    return local
 
 
 @contextmanager
@@ -84,27 +89,39 @@ def _run(command: list[str]) -> int:
     return process.wait()
 
 
-def _lock(command: list[str], local: set[str]) -> int:
-    """cdktf runs `providers lock` after `init`. It always asks the registry, so it is given the other providers only."""
-    others = [address for address in _locked(Path()) if _name(address) not in local]
-    print(f"Installed by gkestack setup, and locked by init for this platform only: {', '.join(sorted(local))}")
-    sys.stdout.flush()
+def _lock(command: list[str]) -> int:
+    """cdktf runs `providers lock` after `init`. It always asks the registry, so it gets the other providers only."""
+    local = local_providers(Path())
+    locked = _locked(Path())
+    others = [address for address in locked if _name(address) not in local]
+    if len(others) == len(locked):
+        return _run(command)
+    print(f"Installed by gkestack setup, and locked for this platform only: {', '.join(sorted(local))}", flush=True)
     return _run([*command, *others]) if others else 0
 
 
+def _enter_directory(arguments: list[str]) -> list[str]:
+    """Does what -chdir asks for, since Terraform looks for the mirror before it changes directory."""
+    option, _, folder = arguments[0].partition("=")
+    if option != "-chdir" or not Path(folder).is_dir():
+        return arguments
+    if config := os.environ.get("TF_CLI_CONFIG_FILE"):
+        os.environ["TF_CLI_CONFIG_FILE"] = str(Path(config).absolute())
+    os.chdir(folder)
+    return arguments[1:]
+
+
 def main(program: str, arguments: list[str]) -> int:
-    if arguments[0].startswith("-chdir=") and Path(folder := arguments[0].removeprefix("-chdir=")).is_dir():
-        os.chdir(folder)  # Terraform looks for the mirror before it changes directory
-        arguments = arguments[1:]
-    command = [str(CONDA / "bin" / program), *arguments]
+    binary = str(CONDA / "bin" / program)
     words = [argument for argument in arguments if not argument.startswith("-")]
+    options = {argument.lstrip("-").partition("=")[0] for argument in arguments if argument.startswith("-")}
     if words[:1] == ["init"]:
-        with _linked_mirror(local_providers(Path())):
+        command = [binary, *_enter_directory(arguments)]
+        with _linked_mirror(local_providers(Path(), upgrade="upgrade" in options)):
             return _run(command)
-    names_mirror = any(argument.startswith(("-fs-mirror", "-net-mirror")) for argument in arguments)
-    if words == ["providers", "lock"] and not names_mirror and _locked(Path()) and (local := local_providers(Path())):
-        return _lock(command, local)
-    return _run(command)
+    if words == ["providers", "lock"] and not options & {"fs-mirror", "net-mirror", "help"}:
+        return _lock([binary, *_enter_directory(arguments)])
+    return _run([binary, *arguments])
 
 
 if __name__ == "__main__":
