@@ -1,0 +1,1 @@
+"""Everything of gkestack that needs neither CDKTF nor Node."""

@@ -1,0 +1,36 @@
+"""The `gkestack` command. Each subcommand is a module with a function `command`, or a typer `app` of its own."""
+
+import importlib
+import sys
+
+import typer
+
+from gkestack.errors import UserError
+from gkestack.findings import printable
+
+COMMANDS = ("init", "setup", "check")
+
+
+def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def about() -> None:
+        """GKE platforms for research computing, as a CDK for Terraform app. Deploy them with `cdktf`."""
+
+    for name in names:
+        module = importlib.import_module(f"{__name__}.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(module.command)
+    return app
+
+
+def main() -> None:
+    # Only the command that runs is imported, so that none pays for the others' start-up.
+    wanted = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    try:
+        build(wanted or COMMANDS)(prog_name="gkestack")
+    except UserError as error:
+        sys.exit("\n".join(printable(line) for line in str(error).split("\n")))

@@ -1,0 +1,3 @@
+from gkestack.cli import main
+
+main()

@@ -1,0 +1,153 @@
+"""Finding a project's environment files, and reading and checking them together."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from gkestack import lock
+from gkestack.catalog import load_catalog
+from gkestack.checks import check, check_together
+from gkestack.errors import CheckError
+from gkestack.findings import Finding, has_errors
+from gkestack.loading.document import Document
+from gkestack.loading.source import Source
+from gkestack.loading.validation import validate
+from gkestack.progress import progress
+from gkestack.resolve import Resolved
+
+FOLDER = Path("environments")
+SUFFIXES = (".yaml", ".yml")
+_STACK_NAME = re.compile(r"[a-z]([a-z0-9-]*[a-z0-9])?")
+_KEYED = ("node_pools", "disks", "buckets", "filestores", "repositories", "workloads")
+
+
+@dataclass(frozen=True)
+class EnvironmentFile:
+    source: Source
+    resolved: Resolved
+
+    @property
+    def name(self) -> str:
+        return self.resolved.name
+
+
+@dataclass(frozen=True)
+class Project:
+    environments: list[EnvironmentFile]
+    """Those that could be read whole, whatever the checks found."""
+    findings: list[Finding]
+
+
+def load_environments(folder: Path = FOLDER) -> list[EnvironmentFile]:
+    """Every environment of a folder, for a synth. Prints the warnings, and raises CheckError on any error."""
+    project = load_project([folder])
+    if has_errors(project.findings):
+        raise CheckError(project.findings)
+    for finding in project.findings:
+        print(finding.text(), file=sys.stderr)
+    return project.environments
+
+
+def load_project(paths: Sequence[Path] = (FOLDER,)) -> Project:
+    """Read and check these files and folders. One broken file hides nothing of the others."""
+    files, findings = _stack_files(paths)
+    read = cache(Document)
+    environments = []
+    for path in progress(files, "Checking"):
+        try:
+            environment, found = _load(path, read)
+        except CheckError as error:
+            environment, found = None, error.findings
+        findings += [replace(finding, stack=path.stem) for finding in found]
+        environments += [environment] if environment else []
+    for folder in dict.fromkeys(environment.source.path.parent for environment in environments):
+        together = {one.name: one for one in environments if one.source.path.parent == folder}
+        for finding in check_together([one.resolved for one in together.values()]):
+            findings.append(together[finding.stack or ""].source.place(finding))
+    return Project(environments, _in_order(findings))
+
+
+def _load(path: Path, read: Callable[[Path], Document]) -> tuple[EnvironmentFile | None, list[Finding]]:
+    source = Source(path, read)
+    spec, mistakes = validate(source.data)
+    findings = [*(finding for document in source.documents for finding in document.findings), *mistakes]
+    if not _STACK_NAME.fullmatch(path.stem):
+        message = (
+            f'"{path.stem}" cannot name a stack. Rename the file with lower-case letters, digits and hyphens, '
+            "starting with a letter; or start its name with _ if other files only extend it."
+        )
+        findings.append(Finding("stack-name", "error", message))
+    environment = None
+    if spec:
+        resolved = Resolved(path.stem, spec, load_catalog(path.parent))
+        if findings:
+            findings += _unaffected(check(resolved), findings)
+        else:
+            environment = EnvironmentFile(source, resolved)
+            findings = [*check(resolved), *lock.vanished_from_file(path, resolved)]
+    return environment, [source.place(finding) for finding in findings]
+
+
+def _unaffected(checked: list[Finding], mistakes: list[Finding]) -> list[Finding]:
+    """The findings that hold whatever the user meant by the mistakes."""
+    damaged = {mistake.at[:2] for mistake in mistakes if mistake.at}
+    contained = all(at[0] in _KEYED and at[1:] for at in damaged) and not any(
+        one.rule == "stack-name" for one in mistakes
+    )
+
+    def holds(finding: Finding) -> bool:
+        if finding.rule == "unknown-reference":
+            return not any(f'"{at[-1]}"' in finding.message.partition(".")[0] for at in damaged)
+        in_whole_entry = len(finding.at) > 1 and finding.at[0] in _KEYED and finding.at[:2] not in damaged
+        return contained and in_whole_entry
+
+    return [finding for finding in checked if holds(finding)]
+
+
+def _stack_files(paths: Iterable[Path]) -> tuple[list[Path], list[Finding]]:
+    files: list[Path] = []
+    findings = []
+    for path in paths:
+        if path.is_dir():
+            found = [
+                one for one in sorted(path.iterdir()) if one.suffix.lower() in SUFFIXES and one.name[0] not in "_."
+            ]
+            files += found
+            findings += lock.orphans(path)
+            if not found:
+                message = "the folder holds no environment. Add NAME.yaml; names that start with _ are only bases."
+                findings.append(Finding("no-environments", "warning", message, file=str(path), line=1))
+        elif path == FOLDER:
+            message = "there is no such folder here. Go to the project's folder, or make one with `gkestack init DIR`."
+            findings.append(Finding("unreadable-file", "error", message, file=str(path), line=1))
+        elif path.name.startswith("_") and path.is_file():
+            findings += _base_findings(path)
+        else:
+            files.append(path)
+    files = list(dict.fromkeys(files))
+    stems = Counter(path.with_suffix("") for path in files)
+    for path in files:
+        if stems[path.with_suffix("")] > 1:
+            message = f'{path.stem}.yaml and {path.stem}.yml would both be the stack "{path.stem}". Keep one of them.'
+            findings.append(Finding("duplicate-stack", "error", message, file=str(path), line=1))
+    return [path for path in files if stems[path.with_suffix("")] == 1], findings
+
+
+def _base_findings(path: Path) -> list[Finding]:
+    """A base is no stack: it may lack required keys, and only its own spelling can be checked."""
+    try:
+        source = Source(path)
+    except CheckError as error:
+        return error.findings
+    mistakes = [finding for finding in validate(source.data)[1] if finding.rule != "missing-key"]
+    return [*source.documents[0].findings, *map(source.place, mistakes)]
+
+
+def _in_order(findings: list[Finding]) -> list[Finding]:
+    """By file and line, and a mistake in a shared base only once."""
+    once = {(finding.file, finding.line, finding.rule, finding.message): finding for finding in reversed(findings)}
+    return sorted(reversed(once.values()), key=lambda finding: (finding.file or "", finding.line or 0))

@@ -1,0 +1,222 @@
+"""A node pool with all that follows from its settings."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from gkestack import spec
+from gkestack.resolve.gpu_networks import Interface, fabric_of, interfaces
+from gkestack.resolve.hardware import Hardware, resolve_hardware
+from gkestack.resolve.names import cloud_name
+from gkestack.resolve.reservation import Reservation
+from gkestack.resolve.surroundings import Surroundings
+from gkestack.spec.base import Spec
+from gkestack.tokens import is_token
+
+DEFAULT_MACHINE = "e2-standard-4"
+DEFAULT_MAX_NODES = 3
+COMPUTE_CLASS = "cloud.google.com/compute-class"
+_HUB, _DASK = "hub.jupyter.org", "k8s.dask.org"
+PURPOSE_LABELS = {
+    "core": {f"{_HUB}/node-purpose": "core", f"{_DASK}/node-purpose": "core"},
+    "notebook": {f"{_HUB}/node-purpose": "user", f"{_DASK}/node-purpose": "scheduler"},
+    "worker": {f"{_DASK}/node-purpose": "worker"},
+}
+PURPOSE_TAINTS = {"notebook": (f"{_HUB}_dedicated", "user"), "worker": (f"{_DASK}_dedicated", "worker")}
+_S = TypeVar("_S", bound=Spec)
+
+
+@dataclass(frozen=True)
+class Pool:
+    key: str
+    spec: spec.NodePool
+    """As written, over `node_pool_defaults`."""
+    name: str
+    hardware: Hardware
+    reservation: Reservation | None
+    zones: list[str]
+    """Empty only when the location is unknown to the catalogue."""
+    nodes: spec.Nodes
+    slice_nodes: int | None
+    """The size of a multi-host TPU slice."""
+    workload_policy: str | None
+    """The name of the resource policy that holds a TPU7x slice's topology."""
+    boot_disk_type: str | None
+    max_pods_per_node: int
+    labels: dict[str, str]
+    taints: list[spec.Taint]
+    """Without those that GKE adds itself."""
+    interfaces: list[Interface]
+    gvnic: bool
+    image_streaming: bool
+    high_throughput_logging: bool
+
+    @property
+    def min_nodes(self) -> int:
+        return self._total(self.nodes.min if self.nodes.count is None else self.nodes.count)
+
+    @property
+    def max_nodes(self) -> int:
+        return self._total((self.nodes.max or 0) if self.nodes.count is None else self.nodes.count)
+
+    @property
+    def autoscaled(self) -> bool:
+        return self.nodes.count is None
+
+    @property
+    def initial_nodes_per_zone(self) -> int:
+        """GKE starts a pool with as many nodes in each zone, and its autoscaler never adds any to reach a minimum."""
+        least = self.nodes.min if self.nodes.count is None else self.nodes.count
+        if self.nodes.per_zone or (len(self.zones) == 1 and not is_token(self.zones)):
+            return least
+        return 1 if is_token(least) else math.ceil(least / (len(self.zones) or 1))
+
+    @property
+    def flex_start(self) -> bool:
+        return self.spec.capacity in ("flex-start", "queued")
+
+    @property
+    def auto_repair(self) -> bool:
+        return not self.flex_start if self.spec.auto_repair is None else self.spec.auto_repair
+
+    @property
+    def location_policy(self) -> str:
+        scarce = self.spec.capacity != "on-demand" or self.reservation or self.hardware.gpu or self.hardware.tpu
+        return self.spec.location_policy or ("any" if scarce else "balanced")
+
+    @property
+    def surge(self) -> tuple[int, int]:
+        """`max_surge` and `max_unavailable` of a surge upgrade."""
+        upgrade = self.spec.upgrade
+        no_spare = self.reservation or self.slice_nodes or self.spec.placement
+        surge = (0 if no_spare else 1) if upgrade.max_surge is None else upgrade.max_surge
+        return surge, (0 if surge else 1) if upgrade.max_unavailable is None else upgrade.max_unavailable
+
+    def _total(self, count: int) -> int:
+        return count * (len(self.zones) or 1) if self.nodes.per_zone and not is_token(count) else count
+
+
+def resolve_pool(around: Surroundings, key: str, written: spec.NodePool, reservation: Reservation | None) -> Pool:
+    """`written` already holds the environment's defaults."""
+    cluster = around.spec.cluster
+    hardware = _hardware(around, written, reservation)
+    slice_nodes = _slice_nodes(written, hardware)
+    fabric = fabric_of(hardware.machine_type)
+    if not _either(written.gpu_networks, cluster.dataplane == "v2" and not cluster.existing):
+        fabric = None
+    one_zone = bool(written.placement or slice_nodes or (fabric and fabric.rdma_subnets))
+    zones = written.zones or ([reservation.spec.zone] if reservation else _zones(around, hardware, one_zone))
+    extra = interfaces(around.name, fabric, zones[0], around.spec.network.gpu_range) if fabric and zones else []
+    name = written.name or key
+    needs_policy = slice_nodes and hardware.tpu and hardware.tpu.generation == "7x"
+    labels, taints = _labels_and_taints(written)
+    needs_gvnic = extra or written.tier1_networking or (hardware.family and hardware.family.nic == "gvnic")
+    return Pool(
+        key=key,
+        spec=written,
+        name=name,
+        hardware=hardware,
+        reservation=reservation,
+        zones=zones,
+        nodes=written.nodes or _default_nodes(written, hardware, reservation, slice_nodes, taints),
+        slice_nodes=slice_nodes,
+        workload_policy=cloud_name(around.name, name, written.tpu_topology or "") if needs_policy else None,
+        boot_disk_type=written.boot_disk.type or _boot_disk_type(hardware),
+        max_pods_per_node=_either(written.max_pods_per_node, cluster.max_pods_per_node),
+        labels=labels,
+        taints=taints,
+        interfaces=extra,
+        gvnic=_either(written.gvnic, bool(needs_gvnic)),
+        image_streaming=_either(written.image_streaming, cluster.image_streaming),
+        high_throughput_logging=_either(written.high_throughput_logging, cluster.high_throughput_logging),
+    )
+
+
+def with_defaults(defaults: _S, given: _S) -> _S:
+    """Lay what the user wrote in `given` over `defaults`."""
+    if not defaults.model_fields_set:
+        return given
+    update = {key: _layered(getattr(defaults, key), getattr(given, key)) for key in given.model_fields_set}
+    return defaults.model_copy(update=update)
+
+
+def _layered(under: Any, over: Any) -> Any:
+    if isinstance(under, dict) and isinstance(over, dict):
+        return under | {key: _layered(under.get(key), value) for key, value in over.items()}
+    # A size is one value: half of a range and half of a fixed size make no sense together.
+    if isinstance(under, Spec) and isinstance(over, Spec) and not isinstance(over, spec.Nodes):
+        return with_defaults(under, over)
+    return over
+
+
+_V = TypeVar("_V")
+
+
+def _either(given: _V | None, default: _V) -> _V:
+    return default if given is None else given
+
+
+def _hardware(around: Surroundings, pool: spec.NodePool, reservation: Reservation | None) -> Hardware:
+    if reservation is None:
+        machine_type = pool.machine_type or DEFAULT_MACHINE
+        return resolve_hardware(around.catalog, machine_type, pool.gpu, pool.local_ssds, pool.min_cpu_platform)
+    reserved = reservation.spec
+    return resolve_hardware(
+        around.catalog,
+        pool.machine_type or reserved.machine_type,
+        _layered(reserved.gpu, pool.gpu) or reserved.gpu,
+        _either(pool.local_ssds, reserved.local_ssds),
+        pool.min_cpu_platform or reserved.min_cpu_platform,
+    )
+
+
+def _slice_nodes(pool: spec.NodePool, hardware: Hardware) -> int | None:
+    if not pool.tpu_topology or is_token(pool.tpu_topology):
+        return None
+    chips = math.prod(int(axis) for axis in pool.tpu_topology.split("x"))
+    # The names of TPU machine types end in their chips, which serves for those newer than the catalogue.
+    suffix = hardware.machine_type.rpartition("-")[2].removesuffix("t")
+    per_node = hardware.tpu.chips if hardware.tpu else int(suffix) if suffix in ("1", "4", "8") else chips
+    return chips // per_node if chips > per_node else None
+
+
+def _zones(around: Surroundings, hardware: Hardware, one_zone: bool) -> list[str]:
+    zones, offered = around.zones, hardware.zones
+    if offered is not None:
+        candidates = [zone for zone in zones if zone in offered]
+        if not candidates and not around.zones_chosen:
+            candidates = [zone for zone in around.catalog.regions.get(around.region, []) if zone in offered]
+        zones = candidates or zones  # With no candidate, a check says where the hardware is.
+    return sorted(zones)[:1] if one_zone else zones
+
+
+def _default_nodes(
+    pool: spec.NodePool,
+    hardware: Hardware,
+    reservation: Reservation | None,
+    slice_nodes: int | None,
+    taints: list[spec.Taint],
+) -> spec.Nodes:
+    if slice_nodes:
+        waits = pool.capacity in ("flex-start", "queued")
+        return spec.Nodes.model_construct(max=slice_nodes) if waits else spec.Nodes.model_construct(count=slice_nodes)
+    if reservation:
+        return spec.Nodes(count=reservation.spec.count)
+    plain = pool.capacity == "on-demand" and not (hardware.gpu or hardware.tpu or taints or pool.sandbox)
+    return spec.Nodes(min=1 if plain else 0, max=DEFAULT_MAX_NODES)
+
+
+def _boot_disk_type(hardware: Hardware) -> str | None:
+    accepted = hardware.family.boot_disk_types if hardware.family else ()
+    return next((kind for kind in ("pd-balanced", *accepted) if kind in accepted), None)
+
+
+def _labels_and_taints(pool: spec.NodePool) -> tuple[dict[str, str], list[spec.Taint]]:
+    labels = dict(PURPOSE_LABELS[pool.purpose]) if pool.purpose else {}
+    implied = [PURPOSE_TAINTS[pool.purpose]] if pool.purpose in PURPOSE_TAINTS else []
+    if pool.compute_class:
+        labels[COMPUTE_CLASS] = pool.compute_class
+        implied.append((COMPUTE_CLASS, pool.compute_class))
+    written = {taint.key for taint in pool.taints}
+    taints = [spec.Taint(key=key, value=value) for key, value in implied if key not in written]
+    return labels | pool.labels, [*taints, *pool.taints]

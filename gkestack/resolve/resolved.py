@@ -1,0 +1,173 @@
+"""An environment with every default filled in. Each part is worked out on first use."""
+
+from functools import cached_property
+from typing import Any, TypeVar
+
+from gkestack import spec
+from gkestack.resolve.gpu_networks import Interface
+from gkestack.resolve.names import CLUSTER_LIMIT, account_id, cloud_name
+from gkestack.resolve.pool import Pool, resolve_pool, with_defaults
+from gkestack.resolve.reservation import Reservation, resolve_reservation
+from gkestack.resolve.surroundings import Surroundings
+from gkestack.spec.base import Protected, Spec
+from gkestack.tokens import is_token
+
+_S = TypeVar("_S", bound=Spec)
+REGIONAL_FILESTORE_TIERS = ("regional", "enterprise")
+
+
+def _replace(given: _S, **values: Any) -> _S:
+    """A copy with these values, whose `given()` goes on telling what the user wrote."""
+    copy = given.model_copy(update=values)
+    object.__setattr__(copy, "__pydantic_fields_set__", given.model_fields_set)
+    return copy
+
+
+def _fill(given: _S, **defaults: Any) -> _S:
+    """Set the keys that the user left empty."""
+    return _replace(given, **{key: value for key, value in defaults.items() if getattr(given, key) in ("", None)})
+
+
+class Resolved(Surroundings):
+    """Constructs, checks, cost and manifests all read this. It never raises: checks report what makes no sense."""
+
+    def protects(self, thing: Protected) -> bool:
+        return self.spec.protect if thing.protect is None else thing.protect
+
+    def labels(self, own: dict[str, str]) -> dict[str, str]:
+        return self.spec.labels | own
+
+    @cached_property
+    def makes_cluster(self) -> bool:
+        return self.spec.cluster.enabled and not self.spec.cluster.existing
+
+    @cached_property
+    def autopilot(self) -> bool:
+        return self.spec.cluster.mode == "autopilot"
+
+    @cached_property
+    def cluster(self) -> spec.Cluster:
+        given = self.spec.cluster
+        name = given.name or cloud_name(self.name, limit=CLUSTER_LIMIT)
+        filled = _fill(given, name=name, network_policy=given.dataplane == "v2", multi_networking=bool(self.interfaces))
+        addons = _fill(given.addons, backup=self.spec.backup.enabled)
+        return _replace(filled, addons=addons, fleet=_fill(given.fleet, name=name))
+
+    @cached_property
+    def uses_network(self) -> bool:
+        """A stack that only adds pools to a cluster managed elsewhere has no network of its own."""
+        return not self.spec.cluster.existing or bool(self.spec.network.model_fields_set - {"gpu_range"})
+
+    @cached_property
+    def network(self) -> spec.Network:
+        """With `nat` always set, and enabled only where there is a gateway."""
+        given = self.spec.network
+        name, existing = given.name or cloud_name(self.name), given.existing or given.project is not None
+        subnet = _fill(given.subnet, name=name, existing=existing)
+        nat = given.nat or spec.Nat(enabled=self.spec.cluster.private_nodes and not existing)
+        nat = _replace(_fill(nat, name=cloud_name(self.name)), router=_fill(nat.router, name=cloud_name(self.name)))
+        peering = _fill(given.private_service_access, name=cloud_name(self.name, "services"))
+        if not subnet.existing:
+            given = _fill(given, pods_range="pods", services_range="services")
+        return _replace(given, name=name, existing=existing, subnet=subnet, nat=nat, private_service_access=peering)
+
+    @cached_property
+    def keys(self) -> dict[str, spec.Key]:
+        """The keys in use, of `secrets` and `boot_disks`. One without a name gets a random suffix."""
+        given = self.spec.encryption
+        both = {"secrets": given.secrets or spec.Key(enabled=self.makes_cluster), "boot_disks": given.boot_disks}
+        return {use: key for use, key in both.items() if key.enabled}
+
+    @cached_property
+    def node_account(self) -> spec.NodeAccount:
+        given = self.spec.node_account
+        if given.email and not given.given("roles"):
+            return _replace(given, roles=[])
+        return _fill(given, name=account_id(self.name, "nodes"))
+
+    @cached_property
+    def makes_node_account(self) -> bool:
+        has_nodes = self.makes_cluster or any(not pool.spec.service_account for pool in self.pools.values())
+        return has_nodes and not self.spec.node_account.email
+
+    @cached_property
+    def reservations(self) -> dict[str, Reservation]:
+        return {
+            key: resolve_reservation(self.name, key, given, self.catalog)
+            for key, given in self.spec.reservations.items()
+        }
+
+    @cached_property
+    def pools(self) -> dict[str, Pool]:
+        pools = {}
+        for key, given in self.spec.node_pools.items():
+            written = with_defaults(self.spec.node_pool_defaults, given)
+            pools[key] = resolve_pool(self, key, written, self.reservations.get(written.reservation or ""))
+        return pools
+
+    @cached_property
+    def interfaces(self) -> list[Interface]:
+        """The extra network interfaces of all pools, each once."""
+        return sorted({interface for pool in self.pools.values() for interface in pool.interfaces})
+
+    @cached_property
+    def disks(self) -> dict[str, spec.Disk]:
+        disks = {}
+        for key, given in self.spec.disks.items():
+            disk = _fill(given, name=cloud_name(self.name, key), zone=self._own_zone)
+            disks[key] = _replace(disk, snapshots=_fill(disk.snapshots, name=cloud_name(disk.name, "daily")))
+        return disks
+
+    @cached_property
+    def buckets(self) -> dict[str, spec.Bucket]:
+        return {
+            key: _fill(given, name=cloud_name(self._project_in_names, self.name, key), location=self.region)
+            for key, given in self.spec.buckets.items()
+        }
+
+    @cached_property
+    def filestores(self) -> dict[str, spec.Filestore]:
+        return {
+            key: _fill(
+                given,
+                name=cloud_name(self.name, key),
+                zone="" if given.tier in REGIONAL_FILESTORE_TIERS else self._own_zone,
+            )
+            for key, given in self.spec.filestores.items()
+        }
+
+    @cached_property
+    def repositories(self) -> dict[str, spec.Repository]:
+        return {key: _fill(given, name=cloud_name(self.name, key)) for key, given in self.spec.repositories.items()}
+
+    @cached_property
+    def backup(self) -> spec.Backup:
+        return _fill(self.spec.backup, name=cloud_name(self.name))
+
+    @cached_property
+    def workloads(self) -> dict[str, spec.Workload]:
+        return {
+            key: _fill(
+                given, name=account_id(self.name, key), namespace=key, kubernetes_account=cloud_name(self.name, key)
+            )
+            for key, given in self.spec.workloads.items()
+        }
+
+    @cached_property
+    def budget(self) -> spec.Budget | None:
+        return _fill(self.spec.budget, name=self.name) if self.spec.budget else None
+
+    @cached_property
+    def state_prefix(self) -> str | None:
+        """The stack's folder in the state bucket."""
+        state = self.spec.state
+        return f"{state.prefix.strip('/')}/{self.name}".lstrip("/") if state else None
+
+    @property
+    def _own_zone(self) -> str:
+        return self.location if self.zonal else ""
+
+    @property
+    def _project_in_names(self) -> str:
+        # A domain-scoped project, example.com:research, has characters that a bucket's name cannot.
+        return self.project if is_token(self.project) else self.project.replace(":", "-").replace(".", "-")

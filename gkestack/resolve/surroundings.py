@@ -1,0 +1,24 @@
+"""Where a stack is: what all of its parts resolve against."""
+
+from gkestack import spec
+from gkestack.catalog import Catalog, region_of
+
+DEFAULT_ZONES = 3
+
+
+class Surroundings:
+    def __init__(self, name: str, environment: spec.Environment, catalog: Catalog) -> None:
+        self.name = name
+        """The stack's name."""
+        self.spec = environment
+        """The environment as it was written."""
+        self.catalog = catalog
+        self.project = environment.project
+        self.location = environment.location
+        self.region = region_of(environment.location)
+        self.zonal = self.region != self.location
+        own = [self.location] if self.zonal else []
+        chosen = list(dict.fromkeys([*own, *environment.cluster.zones]))
+        self.zones_chosen = bool(chosen)
+        self.zones = chosen or catalog.regions.get(self.region, [])[:DEFAULT_ZONES]
+        """The cluster's zones."""

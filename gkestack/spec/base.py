@@ -1,0 +1,125 @@
+"""The base of all spec objects, and the value types that they share."""
+
+import re
+from typing import Annotated, Any, ClassVar, TypeVar, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    model_validator,
+)
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema, core_schema
+
+from gkestack.merge import Blank
+from gkestack.tokens import is_token
+
+MAX_COUNT = 1_000_000_000
+_SEPARATORS = re.compile(r"[-_ ]")
+
+
+class Spec(BaseModel):
+    """A frozen group of settings that refuses unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    shorthand: ClassVar[str | None] = None
+    """The key that a lone value stands for: `nodes: 3` is `nodes: {count: 3}`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, data: Any) -> Any:
+        if isinstance(data, Blank):
+            return {}
+        if isinstance(data, dict):
+            return {key: value for key, value in data.items() if not cls._says_nothing(key, value)}
+        if cls.shorthand and isinstance(data, str | int | float):
+            return {cls.shorthand: data}
+        return data
+
+    @classmethod
+    def _says_nothing(cls, key: str, value: object) -> bool:
+        if value is not None and not isinstance(value, Blank):
+            return False
+        field = cls.__pydantic_fields__.get(key)
+        return field is not None and not (value is None and field.default is None)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
+        reference = handler(schema)
+        definition = handler.resolve_ref_schema(reference)
+        if cls.shorthand:
+            definition["type"] = ["object", definition["properties"][cls.shorthand].get("type", "integer")]
+        return reference
+
+    def given(self, key: str) -> bool:
+        """Whether the user wrote this key, as opposed to taking its default."""
+        return key in self.__pydantic_fields_set__
+
+
+class Resource(Spec):
+    """Settings that become a Terraform resource."""
+
+    overrides: dict[str, Any] = {}
+    """Raw provider attributes of the resource. Mappings merge, lists replace, null removes."""
+
+
+class Protected(Resource):
+    """A resource that holds data, or that cannot be had back."""
+
+    protect: bool | None = None
+    """Refuse to destroy or replace it. Default: the environment's `protect`."""
+
+
+class Loosely:
+    """Marks a Literal whose choices match in any case and with any separator: Spot, NO_SCHEDULE, NoSchedule."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        choices = {fold(choice): choice for choice in get_args(source)}
+
+        def match(value: Any) -> Any:
+            return choices.get(fold(value), value) if isinstance(value, str) else value
+
+        return core_schema.no_info_before_validator_function(match, handler(source))
+
+
+def fold(word: str) -> str:
+    return _SEPARATORS.sub("", word).lower()
+
+
+def matching(pattern: str, expected: str) -> AfterValidator:
+    compiled = re.compile(pattern, re.ASCII)
+
+    def check(value: str) -> str:
+        if compiled.fullmatch(value) or is_token(value):
+            return value
+        raise ValueError(expected)
+
+    return AfterValidator(check)
+
+
+def _in_range(value: int) -> int:
+    if 0 <= value <= MAX_COUNT or is_token(value):
+        return value
+    raise ValueError(f"a whole number from 0 to {MAX_COUNT:,}")
+
+
+def _whole_token(value: Any) -> Any:
+    # Pydantic refuses floats this large, and a number token survives the trip through int.
+    return int(value) if isinstance(value, float) and is_token(value) else value
+
+
+_T = TypeVar("_T")
+Many = Annotated[list[_T], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Count = Annotated[int, BeforeValidator(_whole_token), AfterValidator(_in_range)]
+Duration = Annotated[str, matching(r"(\d{1,6}[hms])+", "a duration such as 45m or 2h")]
+TimeOfDay = Annotated[
+    str,
+    matching(r"([01]?\d|2[0-3]):[0-5]\d", "a time of day in UTC, such as 04:00"),
+    AfterValidator(lambda time: time.zfill(5)),
+]

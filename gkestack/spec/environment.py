@@ -1,0 +1,125 @@
+"""An environment: all that one stack holds."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gkestack.provider import versions
+from gkestack.spec.base import Count, Many, Resource, Spec, matching
+from gkestack.spec.cluster import Cluster
+from gkestack.spec.kueue import Kueue
+from gkestack.spec.network import Network
+from gkestack.spec.node_pool import NodePool, Reservation
+from gkestack.spec.security import Encryption, NodeAccount, Workload
+from gkestack.spec.storage import Backup, Bucket, Disk, Filestore, Repository
+
+ProviderVersion = Annotated[str, matching(r"\d{1,4}\.\d{1,4}\.\d{1,4}", "an exact version such as 7.33.0")]
+Address = Annotated[
+    str, matching(r'[a-z][\w-]*(\.[\w-]+(\[(\d+|"[^"\\$%\n]*")\])?)+', "an address such as google_compute_disk.data")
+]
+
+
+class State(Spec):
+    """Terraform state in Cloud Storage. A word alone is the bucket."""
+
+    shorthand = "bucket"
+    bucket: str
+    """An existing bucket."""
+    prefix: str = ""
+    """A folder in it, below which each stack has one of its own."""
+
+
+class Providers(Spec):
+    """Provider versions. They can only be raised."""
+
+    google: ProviderVersion = versions.GOOGLE
+    """Of google and google-beta."""
+    random: ProviderVersion = versions.RANDOM
+    """Of random."""
+
+
+class Budget(Resource):
+    """A monthly budget for the project. It alerts, and stops nothing."""
+
+    name: str = ""
+    """The display name. Default: the stack's name."""
+    billing_account: str
+    """Such as 012345-6789AB-CDEF01."""
+    amount: Count | None = None
+    """In the billing account's currency. Default: last month's spend."""
+    alert_percents: list[Count] = [100]
+    """Alert when actual or forecast spend passes these shares of the amount."""
+    emails: Many[str] = []
+    """Who is told, besides the billing account's administrators."""
+
+
+class Waiver(Spec):
+    """Silences one rule at one place."""
+
+    rule: str
+    """The rule's id."""
+    at: str
+    """The place, such as node_pools.legacy. It covers all below it."""
+    reason: Annotated[str, matching(r"(?s).*\S.*", "a reason in words")]
+    """Why the setting is right here."""
+
+
+class Environment(Spec):
+    """An environment file. The file's name is the stack's name."""
+
+    project: str
+    """The Google Cloud project's id."""
+    project_number: Annotated[str, matching(r"\d+", "the project's number")] | None = None
+    """Default: looked up."""
+    location: str
+    """A region, or a zone for a zonal cluster."""
+    state: State | None = None
+    """Default: a local file, terraform.STACK.tfstate."""
+    protect: bool = True
+    """Refuse to destroy or replace what holds data. `false` suits a throw-away environment."""
+    labels: dict[str, str] = {}
+    """Google Cloud labels, on all that takes them."""
+    cluster: Cluster = Field(default_factory=Cluster)
+    """The cluster."""
+    network: Network = Field(default_factory=Network)
+    """The network."""
+    encryption: Encryption = Field(default_factory=Encryption)
+    """Encryption keys."""
+    node_account: NodeAccount = Field(default_factory=NodeAccount)
+    """The nodes' service account."""
+    reservations: dict[str, Reservation] = {}
+    """Reservations by key."""
+    node_pool_defaults: NodePool = Field(default_factory=NodePool)
+    """Settings for every pool. A pool's own mappings merge with them, and its other values replace them."""
+    node_pools: dict[str, NodePool] = {}
+    """Node pools by key."""
+    disks: dict[str, Disk] = {}
+    """Data disks by key."""
+    buckets: dict[str, Bucket] = {}
+    """Buckets by key."""
+    filestores: dict[str, Filestore] = {}
+    """Filestore instances by key."""
+    repositories: dict[str, Repository] = {}
+    """Artifact Registry repositories by key."""
+    backup: Backup = Field(default_factory=lambda: Backup(enabled=False))
+    """Backup for GKE. Default: off."""
+    workloads: dict[str, Workload] = {}
+    """Workload identities by key."""
+    kueue: Kueue = Field(default_factory=lambda: Kueue(enabled=False))
+    """Kueue manifests. Default: off."""
+    budget: Budget | None = None
+    """A budget alert."""
+    apis: Many[str] = []
+    """APIs to enable besides those that the stack needs, such as ml.googleapis.com."""
+    enable_apis: bool = True
+    """Enable the APIs that the stack needs. None is ever disabled."""
+    providers: Providers = Field(default_factory=Providers)
+    """Provider versions."""
+    address_prefix: Annotated[str, matching(r"[\w-]*", "letters, digits, hyphens and underscores")] = ""
+    """Starts every Terraform address, so that one Python stack can hold several platforms."""
+    imports: dict[Address, str] = {}
+    """Terraform `import` blocks: the id of what already exists, by address."""
+    moved: dict[Address, Address] = {}
+    """Terraform `moved` blocks: the new address, by the old one."""
+    waive: list[Waiver] = []
+    """Findings that are accepted."""

@@ -1,0 +1,72 @@
+"""Identities and encryption keys."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from gkestack.spec.base import Count, Loosely, Many, Protected, Resource, Spec
+
+Access = Annotated[Literal["read", "write", "admin"], Loosely]
+
+
+class NodeAccount(Resource):
+    """The service account of every node."""
+
+    name: str = ""
+    """The account's id. Default: the stack's name and `nodes`."""
+    email: str | None = None
+    """An existing account to use. It gets only the `roles` that you list."""
+    roles: Many[str] = ["roles/container.defaultNodeServiceAccount"]
+    """Its roles on the project."""
+
+
+class Workload(Resource):
+    """A Google service account that one Kubernetes service account acts as, through Workload Identity."""
+
+    name: str = ""
+    """The Google service account's id. Default: stack and key."""
+    namespace: str = ""
+    """The Kubernetes namespace. Default: the key."""
+    kubernetes_account: str = ""
+    """The Kubernetes service account. Default: stack and key, since all clusters of a project share identities."""
+    roles: Many[str] = []
+    """Its roles on the project."""
+    buckets: dict[str, Access] = {}
+    """Its access to buckets, by their keys."""
+    requester_pays: bool = False
+    """It may read requester-pays buckets at this project's cost."""
+
+
+class Key(Protected):
+    """A Cloud KMS key. `true` takes the defaults."""
+
+    shorthand = "enabled"
+    enabled: bool = True
+    """Whether to encrypt with a key of your own."""
+    name: str = ""
+    """Default: what it encrypts and a random suffix, since Google never frees a key's name."""
+    existing: str | None = None
+    """A key managed elsewhere: projects/P/locations/L/keyRings/R/cryptoKeys/K."""
+    grant: bool = True
+    """Let the service agent use the key. Turn it off where several stacks share an existing key."""
+    rotation_days: Count = 90
+    """Days between new versions. 0 never rotates."""
+
+
+class KeyRing(Resource):
+    """The ring of the keys made here. A word alone is its name."""
+
+    shorthand = "name"
+    name: str = ""
+    """Default: the stack's name and a random suffix, since Google never frees a ring's name."""
+
+
+class Encryption(Spec):
+    """Customer-managed encryption keys."""
+
+    secrets: Key | None = None
+    """Encrypts Kubernetes Secrets. Default: on for a cluster made here."""
+    boot_disks: Key = Field(default_factory=lambda: Key(enabled=False))
+    """Encrypts nodes' boot disks. Default: off. Switching it replaces every pool."""
+    ring: KeyRing = Field(default_factory=KeyRing)
+    """The key ring."""
