@@ -1,0 +1,5 @@
+"""Kubernetes manifests, made from the same facts as the pools and identities."""
+
+from gkestack.manifests.files import manifests
+
+__all__ = ["manifests"]
