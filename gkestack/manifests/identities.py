@@ -3,13 +3,17 @@
 from gkestack.manifests.objects import Object, kubernetes_object
 from gkestack.resolve import Resolved
 
+_BUILT_IN_NAMESPACES = {"default", "kube-system", "kube-public", "kube-node-lease"}
+
 
 def identities(env: Resolved) -> list[Object]:
-    namespaces = sorted({workload.namespace for workload in env.workloads.values()})
-    objects = [kubernetes_object("v1", "Namespace", name) for name in namespaces]
+    namespaces = {workload.namespace for workload in env.workloads.values()} - _BUILT_IN_NAMESPACES
+    objects = [kubernetes_object("v1", "Namespace", name) for name in sorted(namespaces)]
+    # The accounts of a domain-scoped project, example.com:research, are at research.example.com.
+    domain = ".".join(reversed(env.project.split(":")))
     for _, workload in sorted(env.workloads.items()):
         account = kubernetes_object("v1", "ServiceAccount", workload.kubernetes_account, namespace=workload.namespace)
-        email = f"{workload.name}@{env.project}.iam.gserviceaccount.com"
+        email = f"{workload.name}@{domain}.iam.gserviceaccount.com"
         account["metadata"]["annotations"] = {"iam.gke.io/gcp-service-account": email}
         objects.append(account)
     return objects

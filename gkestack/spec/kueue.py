@@ -1,6 +1,10 @@
 """Kueue's queues."""
 
-from gkestack.spec.base import Spec
+from typing import Annotated
+
+from pydantic import Field
+
+from gkestack.spec.base import MAX_COUNT, Many, Spec
 
 
 class Kueue(Spec):
@@ -9,3 +13,9 @@ class Kueue(Spec):
     shorthand = "enabled"
     enabled: bool = True
     """Whether the manifests are written."""
+    pools: Many[str] | None = None
+    """The keys of the pools that the queues hand out. Default: all but the system pool."""
+    shares: dict[str, Annotated[int, Field(ge=0, le=MAX_COUNT)]] = {}
+    """Each workload's weight in the split of every pool, by its key. Default: 1. With 0 it only borrows."""
+    reclaim: bool = False
+    """A workload takes back what others borrowed of its share by preempting their jobs, instead of waiting."""
