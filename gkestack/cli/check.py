@@ -1,18 +1,52 @@
 """`gkestack check`."""
 
+from enum import StrEnum
+from typing import Annotated
+
 import typer
 
-from gkestack.cli.options import FilesArgument, Format, FormatOption, print_json
-from gkestack.findings import has_errors
-from gkestack.loading import FOLDER, load_project
+from gkestack.cli.options import FilesArgument, print_json
+from gkestack.findings import Finding, has_errors, printable
+from gkestack.loading import FOLDER, Project, load_project
+
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def command(files: FilesArgument = None, output: FormatOption = Format.TEXT) -> None:
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    GITHUB = "github"
+
+
+def command(
+    files: FilesArgument = None,
+    output: Annotated[Format, typer.Option("--format", help="github prints workflow annotations.")] = Format.TEXT,
+) -> None:
     """Find what Google would refuse, without credentials. Exits 1 on an error."""
     project = load_project(files or [FOLDER])
     if output is Format.JSON:
         print_json({"findings": [finding.json() for finding in project.findings]})
     else:
         for finding in project.findings:
-            print(finding.text())
+            print(_annotation(finding) if output is Format.GITHUB else finding.text())
+        print(_summary(project))
     raise typer.Exit(has_errors(project.findings))
+
+
+def _annotation(finding: Finding) -> str:
+    """A GitHub Actions workflow command. It stays one line, so a user's text cannot start a command of its own."""
+    place = {"file": finding.file, "line": finding.line, "title": finding.rule}
+    properties = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in place.items() if value)
+    return printable(f"::{finding.severity} {properties}::{finding.message.translate(_IN_MESSAGE)}")
+
+
+def _summary(project: Project) -> str:
+    errors = sum(finding.severity == "error" for finding in project.findings)
+    stacks = {one.name for one in project.environments} | {one.stack for one in project.findings if one.stack}
+    warnings = len(project.findings) - errors
+    return f"{_counted(errors, 'error')} and {_counted(warnings, 'warning')} in {_counted(len(stacks), 'environment')}."
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

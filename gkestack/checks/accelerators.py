@@ -1,0 +1,198 @@
+"""GPUs and TPUs."""
+
+import math
+import re
+from datetime import date, timedelta
+
+from gkestack.catalog import TpuModel, region_of
+from gkestack.checks import clock
+from gkestack.checks.rule import Host, Problem, Problems, host_rule, pool_rule
+from gkestack.checks.words import either, nearest, within
+from gkestack.findings import listed
+from gkestack.resolve import Pool, Resolved
+from gkestack.resolve.gpu_networks import fabric_of
+from gkestack.tokens import is_token
+
+_RAW_GPUS = "guest_accelerator guest_accelerators"
+_NOTICE = timedelta(days=365)
+_H100_PARTITIONS = "1g.10gb 1g.20gb 2g.20gb 3g.40gb 4g.40gb 7g.80gb"
+# The sizes that GKE's device plugin knows.
+_PARTITIONS = {
+    "nvidia-tesla-a100": "1g.5gb 2g.10gb 3g.20gb 4g.20gb 7g.40gb",
+    "nvidia-a100-80gb": "1g.10gb 2g.20gb 3g.40gb 4g.40gb 7g.80gb",
+    "nvidia-h100-80gb": _H100_PARTITIONS,
+    "nvidia-h100-mega-80gb": _H100_PARTITIONS,
+    "nvidia-h200-141gb": "1g.18gb 1g.35gb 2g.35gb 3g.71gb 4g.71gb 7g.141gb",
+    "nvidia-b200": "1g.23gb 1g.45gb 2g.45gb 3g.90gb 4g.90gb 7g.180gb",
+    "nvidia-gb200": "1g.23gb 1g.47gb 2g.47gb 3g.93gb 4g.93gb 7g.186gb",
+    "nvidia-rtx-pro-6000": "1g.24gb 2g.48gb 4g.96gb",
+}
+_NO_PARTITIONS = ("nvidia-l4", "nvidia-tesla-t4", "nvidia-tesla-p4", "nvidia-tesla-v100", "nvidia-tesla-p100")
+
+
+@host_rule("unknown-gpu", unless=_RAW_GPUS)
+def unknown_gpu(env: Resolved, host: Host) -> Problems:
+    """The GPU type exists. Only a machine newer than the catalogue may bring one that it lacks."""
+    gpu, machine = host.hardware.gpu, host.hardware.machine
+    if not gpu or host.hardware.gpu_model or (machine and gpu.type == machine.accelerator):
+        return
+    if not gpu.type:
+        if machine:
+            yield Problem(("gpu",), f"sets `gpu`, but {machine.name} comes with none. Name its `type`, or use g2.")
+    elif machine or not gpu.type.startswith("nvidia-"):
+        own = machine.accelerator if machine and not host.hardware.tpu else ""
+        hint = nearest(gpu.type, [own] if own else [name for name, one in env.catalog.gpus.items() if not one.retired])
+        yield Problem(("gpu", "type"), f'asks for "{gpu.type}", which is no GPU type. {hint}')
+
+
+@host_rule("gpu-machine-mismatch", unless=_RAW_GPUS)
+def gpu_machine_mismatch(env: Resolved, host: Host) -> Problems:
+    """The GPU is the one that comes with the machine, or one that attaches to it."""
+    machine, model = host.hardware.machine, host.hardware.gpu_model
+    if not machine or not model or model.name == machine.accelerator:
+        return
+    if model.attached and machine.family.name in model.families and not machine.shared_core:
+        return
+    own = f"comes with {machine.accelerator}" if machine.accelerator else "does not take it"
+    hosts = [one.name for one in env.catalog.machines.values() if one.accelerator == model.name]
+    fix = f"Use a machine type such as {hosts[0] if hosts else 'n1-standard-8'}"
+    yield Problem(("gpu", "type"), f"asks for {model.name}, but {machine.name} {own}. {fix}, or remove `gpu`.")
+
+
+@host_rule("gpu-count", unless=_RAW_GPUS)
+def gpu_count(env: Resolved, host: Host) -> Problems:
+    """The number of GPUs is the machine's own, or one that is offered for its vCPUs and memory."""
+    machine, model, asked = host.hardware.machine, host.hardware.gpu_model, host.hardware.gpu_count
+    if not machine or not model:
+        return
+    at, start = ("gpu", "count"), f"asks for {asked} {model.name} on {machine.name}"
+    if model.name == machine.accelerator and asked != (own := math.ceil(machine.accelerator_count)):
+        yield Problem(at, f"{start}, which comes with {own}. Remove `count`, or change the machine type.")
+    if not model.attached or model.retired or machine.family.name not in model.families:
+        return
+    if asked not in model.counts:
+        yield Problem(at, f"{start}. It is offered in counts of {either(model.counts)}.")
+        return
+    vcpus, memory = model.max_vcpus.get(str(asked), math.inf), model.max_memory_gb.get(str(asked), math.inf)
+    if machine.vcpus > vcpus or machine.memory_gb > memory:
+        yield Problem(
+            at, f"{start}, but that many allow {vcpus} vCPUs and {memory} GB. Use more, or a smaller machine."
+        )
+
+
+@host_rule("gpu-required", unless=_RAW_GPUS)
+def gpu_required(env: Resolved, host: Host) -> Problems:
+    """In me-west1, N1 machines come only with a T4."""
+    family = host.hardware.family
+    if family and family.name == "n1" and not host.hardware.gpu and "me-west1" in map(region_of, host.zones):
+        message = f"asks for {host.hardware.machine_type} in me-west1, which offers N1 only with a T4. Use n2 or e2."
+        yield Problem(("machine_type",), message)
+
+
+@host_rule("hardware-end-of-support", "warning")
+def hardware_end_of_support(env: Resolved, host: Host) -> Problems:
+    """The machine type is not deprecated, and the GPU has over a year of support left."""
+    machine, model = host.hardware.machine, host.hardware.gpu_model
+    if machine and machine.status == "deprecated":
+        yield Problem(("machine_type",), f"uses {machine.name}, which Google has deprecated. Plan for a newer type.")
+    if model and model.end_of_support and date.fromisoformat(model.end_of_support) - _NOTICE <= clock.today():
+        message = (
+            f"uses {model.name}, which Google supports until {model.end_of_support}. Plan for g2 machines, with L4s."
+        )
+        yield Problem(("gpu", "type"), message)
+
+
+@pool_rule("gpu-sharing", unless=_RAW_GPUS)
+def gpu_sharing(env: Resolved, pool: Pool) -> Problems:
+    """A shared GPU has 2 to 48 clients, and MPS runs on neither P4 nor P100."""
+    gpu, model = pool.hardware.gpu, pool.hardware.gpu_model
+    if gpu and gpu.sharing:
+        yield from within(("gpu", "clients"), "has `clients`", gpu.clients, 2, 48)
+        if gpu.sharing == "mps" and model and model.name in ("nvidia-tesla-p4", "nvidia-tesla-p100"):
+            yield Problem(("gpu", "sharing"), f"asks for MPS, which {gpu.type} is too old for. Use time-sharing.")
+
+
+@pool_rule("gpu-partition", unless=_RAW_GPUS)
+def gpu_partition(env: Resolved, pool: Pool) -> Problems:
+    """The GPU has multi-instance partitions of that size."""
+    gpu, model = pool.hardware.gpu, pool.hardware.gpu_model
+    if not gpu or gpu.partition is None or not model:
+        return
+    start = f'asks for "{gpu.partition}" partitions, but {model.name}'
+    sizes = _PARTITIONS.get(model.name, "").split()
+    if model.name in _NO_PARTITIONS:
+        yield Problem(("gpu", "partition"), f"{start} has none. Use `sharing`, or an A100 or later.")
+    elif sizes and re.split(r"[+-]", gpu.partition)[0] not in sizes:
+        yield Problem(("gpu", "partition"), f"{start} has {listed(sizes)}.")
+
+
+@pool_rule("gpu-networks", unless="additional_node_network_configs datapath_provider enable_multi_networking")
+def gpu_networks(env: Resolved, pool: Pool) -> Problems:
+    """GPU networks need a whole A3 or A4 machine, Dataplane V2 and multi-networking, and RDMA needs one zone."""
+    cluster, name = env.spec.cluster, pool.hardware.machine_type
+    if env.spec.node_pools[pool.key].gpu_networks and not fabric_of(name):
+        yield Problem(("gpu_networks",), f"asks for GPU networks, which {name} has none of. Use a whole A3 or A4.")
+    if not pool.interfaces:
+        return
+    if cluster.dataplane != "v2":
+        yield Problem(("gpu_networks",), "asks for GPU networks, which need `cluster.dataplane: v2`.")
+    elif cluster.multi_networking is False:
+        message = "has GPU networks, but `cluster.multi_networking` is off. Remove that, or set `gpu_networks: false`."
+        yield Problem(("gpu_networks",), message)
+    if pool.interfaces[-1].rdma_zone and len(pool.zones) > 1:
+        yield Problem(("zones", 1), "has an RDMA network, which spans one zone. Make a pool for each zone.")
+
+
+@pool_rule("accelerators-never-idle", "warning", unless="autoscaling node_count")
+def accelerators_never_idle(env: Resolved, pool: Pool) -> Problems:
+    """GPUs and TPUs outside a reservation scale to zero."""
+    if (pool.hardware.gpu or pool.hardware.tpu) and pool.spec.reservation is None and pool.min_nodes > 0:
+        kind = "TPU" if pool.hardware.tpu else "GPU"
+        message = (
+            f"keeps {kind} nodes running, and billed, while idle: {pool.min_nodes} of them. "
+            f"`nodes: {{min: 0, max: {pool.max_nodes}}}` costs nothing then."
+        )
+        yield Problem(("nodes", "min" if pool.autoscaled else "count"), message)
+
+
+@pool_rule("tpu-topology", unless="placement_policy")
+def tpu_topology(env: Resolved, pool: Pool) -> Problems:
+    """The topology is one that the TPU machine type forms."""
+    asked, tpu, name = pool.spec.tpu_topology, pool.hardware.tpu, pool.hardware.machine_type
+    if not tpu:
+        machine = pool.hardware.machine
+        if asked and machine and not re.match(r"ct\d|tpu", name):
+            yield Problem(("tpu_topology",), f"has the TPU topology {asked}, but {name} has no TPU. Remove it.")
+    elif asked is None:
+        if not tpu.single_host:
+            yield Problem(("machine_type",), f"needs a `tpu_topology`: {name} forms {either(tpu.multi_host)}.")
+    elif not is_token(asked) and not _forms(tpu, asked):
+        possible = listed([*tpu.single_host, *tpu.multi_host])
+        if tpu.axis_multiple:
+            possible += f", or three multiples of {tpu.axis_multiple} with up to {tpu.max_chips:,} chips"
+        yield Problem(("tpu_topology",), f"asks for the topology {asked}, but {name} forms {possible}.")
+
+
+def _forms(tpu: TpuModel, topology: str) -> bool:
+    if topology in tpu.single_host or topology in tpu.multi_host:
+        return True
+    axes = [int(axis) for axis in topology.split("x")]
+    whole_cubes = tpu.axis_multiple and len(axes) == 3 and not any(axis % tpu.axis_multiple for axis in axes)
+    return bool(whole_cubes) and 0 < math.prod(axes) <= tpu.max_chips
+
+
+@pool_rule("tpu-slice", unless="placement_policy autoscaling node_count")
+def tpu_slice(env: Resolved, pool: Pool) -> Problems:
+    """A multi-host slice has exactly the nodes of its topology, or none, in one zone."""
+    size, tpu, topology = pool.slice_nodes, pool.hardware.tpu, pool.spec.tpu_topology
+    if not size or not topology or not tpu or not _forms(tpu, topology):
+        return
+    if len(pool.zones) > 1:
+        yield Problem(("zones", 1), "is a multi-host slice, which lies in one zone. Make a pool for each zone.")
+    elif pool.max_nodes != size or pool.min_nodes not in (0, size):
+        asked = f"{pool.min_nodes} to {pool.max_nodes}" if pool.autoscaled else pool.max_nodes
+        message = (
+            f"has {asked} nodes, but a {topology} slice of {tpu.machine_type} is {size}, all or none. "
+            f"Use `nodes: {size}` or `nodes: {{min: 0, max: {size}}}`."
+        )
+        yield Problem(("nodes",), message)

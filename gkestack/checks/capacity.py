@@ -1,0 +1,152 @@
+"""Pool sizes, capacity modes and placement."""
+
+from gkestack.checks.rule import Host, Problem, Problems, host_rule, pool_rule
+from gkestack.checks.words import either, within
+from gkestack.resolve import Pool, Resolved
+from gkestack.spec import NodePool
+from gkestack.tokens import is_token
+
+_RAW_SIZE = "autoscaling node_count"
+_RAW_CAPACITY = "spot preemptible flex_start queued_provisioning reservation_affinity"
+_NODES_PER_ZONE = 1000
+_FLEX_COMPACT_FAMILIES = ("a3-ultra", "a4", "h4d")
+_LIST_TOKEN = "#{"
+
+
+@pool_rule("min-above-max", unless=_RAW_SIZE)
+def min_above_max(env: Resolved, pool: Pool) -> Problems:
+    """The autoscaler's minimum is not above its maximum."""
+    nodes = pool.nodes
+    if nodes.max is not None and nodes.min > nodes.max:
+        yield Problem(
+            ("nodes", "min"), f"has a minimum of {nodes.min} nodes, above its maximum of {nodes.max}. Lower it."
+        )
+
+
+@pool_rule("size-not-divisible", unless=f"{_RAW_SIZE} node_locations")
+def size_not_divisible(env: Resolved, pool: Pool) -> Problems:
+    """A fixed size divides by the pool's zones, whose number must be known at synth."""
+    count, zones = pool.nodes.count, pool.zones
+    if not count or is_token(count) or pool.nodes.per_zone or pool.spec.reservation or pool.spec.tpu_topology:
+        return
+    if (not zones and is_token(env.location)) or any(zone.startswith(_LIST_TOKEN) for zone in zones):
+        message = (
+            f"has {count} nodes in all, but GKE counts them by zone, and only Terraform knows the zones. "
+            "List its `zones`, or use `nodes: {count: N, per_zone: true}`."
+        )
+        yield Problem(("nodes", "count"), message)
+    elif zones and count % len(zones) and not _zones_in_doubt(env, pool):
+        lower = count - count % len(zones)
+        sizes = either(size for size in (lower, lower + len(zones)) if size)
+        message = (
+            f"has {count} nodes in {len(zones)} zones, but GKE keeps as many in each. "
+            f"Use {sizes}, other `zones`, or `nodes: {{min: {count}, max: {count}}}`."
+        )
+        yield Problem(("nodes", "count"), message)
+
+
+def _zones_in_doubt(env: Resolved, pool: Pool) -> bool:
+    """The zones that a pool lands in follow from its hardware, and a mistake in either has its own finding."""
+    offered = pool.hardware.zones
+    if pool.spec.zones:
+        return len(set(pool.zones)) < len(pool.zones)
+    misspelt = pool.hardware.machine is None and not is_token(pool.hardware.machine_type) and pool.hardware.family
+    return bool(misspelt) or (offered is not None and offered.isdisjoint(pool.zones) and not is_token(pool.zones))
+
+
+@pool_rule("pool-size-limit", "warning", unless=_RAW_SIZE)
+def pool_size_limit(env: Resolved, pool: Pool) -> Problems:
+    """A pool may grow to at least one node, and to no more than GKE's 1,000 in each zone."""
+    if pool.nodes.max == 0:
+        yield Problem(("nodes", "max"), "has a maximum of 0, so it never gets a node. Raise it, or remove the pool.")
+    most = _NODES_PER_ZONE * len(pool.zones)
+    if 0 < most < pool.max_nodes and not pool.slice_nodes and not is_token(pool.zones):
+        message = f"grows to {pool.max_nodes} nodes, but GKE allows a pool 1,000 in each zone. Split it."
+        yield Problem(("nodes", "max" if pool.autoscaled else "count"), message)
+
+
+@host_rule("capacity-not-offered", unless=_RAW_CAPACITY)
+def capacity_not_offered(env: Resolved, host: Host) -> Problems:
+    """The machine type can be had in that way: some only reserved, as Spot or by flex-start, and some never as Spot."""
+    machine = host.hardware.machine
+    if not machine or not (machine.only_provisioning or machine.family.no_spot):
+        return
+    asked = host.spec.capacity if isinstance(host.spec, NodePool) else "reservation"
+    way = {"queued": "flex-start", "preemptible": "spot"}.get(asked, asked)
+    at = ("capacity",) if host.spec.given("capacity") else ("machine_type",)
+    if machine.only_provisioning and way not in machine.only_provisioning:
+        ways = either(
+            "a `reservation`" if one == "reservation" else f"`capacity: {one}`" for one in machine.only_provisioning
+        )
+        yield Problem(at, f"asks for {machine.name} as {asked} capacity, but it is offered only with {ways}.")
+    elif way == "spot" and machine.family.no_spot:
+        yield Problem(
+            at, f"asks for {machine.name} as {asked} capacity, which it is not offered as. Remove `capacity`."
+        )
+
+
+@pool_rule("flex-start", unless=f"{_RAW_CAPACITY} {_RAW_SIZE} auto_repair")
+def flex_start(env: Resolved, pool: Pool) -> Problems:
+    """A flex-start or queued pool autoscales from zero, without auto-repair."""
+    if not pool.flex_start or pool.spec.reservation:
+        return
+    start = f"has {pool.spec.capacity} capacity"
+    if not pool.autoscaled or pool.nodes.min > 0:
+        message = f"{start}, whose nodes come only on demand. Use `nodes: {{min: 0, max: {pool.max_nodes}}}`."
+        yield Problem(("nodes", "min" if pool.autoscaled else "count"), message)
+    if pool.spec.auto_repair:
+        yield Problem(("auto_repair",), f"{start}, whose nodes cannot be repaired. Remove `auto_repair`.")
+
+
+@pool_rule("flex-start-without-accelerator", "warning", unless="guest_accelerator")
+def flex_start_without_accelerator(env: Resolved, pool: Pool) -> Problems:
+    """Flex-start is documented for GPUs, TPUs and H4D."""
+    machine = pool.hardware.machine
+    if pool.flex_start and machine and not (pool.hardware.gpu or machine.accelerator or machine.family.name == "h4d"):
+        message = (
+            f"asks for {machine.name} by flex-start, which Google documents for GPUs, TPUs and h4d. Consider spot."
+        )
+        yield Problem(("capacity",), message)
+
+
+@pool_rule("max-run-hours", unless="max_run_duration")
+def max_run_hours(env: Resolved, pool: Pool) -> Problems:
+    """A node's run time is at most 7 days with flex-start, and 120 days otherwise."""
+    days = 7 if pool.flex_start else 120
+    return within(("max_run_hours",), "has `max_run_hours`", pool.spec.max_run_hours, 1, days * 24)
+
+
+@pool_rule("compact-placement", unless="placement_policy")
+def compact_placement(env: Resolved, pool: Pool) -> Problems:
+    """Compact placement needs a family that has it, one zone and surge upgrades, and limits flex-start."""
+    if not pool.spec.placement or pool.hardware.tpu or pool.spec.tpu_topology:
+        return
+    family, name = pool.hardware.family, pool.hardware.machine_type
+    if family and not (family.compact_placement or family.compact_placement_gce):
+        families = either(one.name for one in env.catalog.families.values() if one.compact_placement)
+        yield Problem(("placement",), f"asks for compact placement, which {name} lacks. Use {families}.")
+    elif family and pool.spec.capacity == "queued":
+        yield Problem(("placement",), "asks for compact placement, which queued provisioning excludes. Remove one.")
+    elif family and pool.flex_start and family.name not in _FLEX_COMPACT_FAMILIES:
+        message = (
+            f"asks for compact placement with flex-start on {name}. Only {either(_FLEX_COMPACT_FAMILIES)} has both."
+        )
+        yield Problem(("placement",), message)
+    if len(pool.zones) > 1:
+        yield Problem(("zones", 1), "has compact placement, which holds within one zone. List one.")
+    if pool.spec.upgrade.strategy == "blue-green":
+        yield Problem(("upgrade", "strategy"), "has compact placement, which excludes blue-green upgrades. Use surge.")
+
+
+@pool_rule("compact-placement-unconfirmed", "warning", unless="placement_policy")
+def compact_placement_unconfirmed(env: Resolved, pool: Pool) -> Problems:
+    """GKE documents compact placement for the family, and a reservation made here has no placement policy to match."""
+    family = pool.hardware.family
+    if not pool.spec.placement or pool.hardware.tpu:
+        return
+    if family and family.compact_placement_gce and not family.compact_placement:
+        message = f"asks for compact placement, which Compute Engine lists for {family.name} but GKE does not."
+        yield Problem(("placement",), f"{message} Remove it if GKE refuses.")
+    elif pool.reservation and not pool.reservation.existing and not pool.reservation.spec.overrides:
+        message = "asks for compact placement, but its reservation has no placement policy, and so may not match."
+        yield Problem(("placement",), f"{message} Remove one of them.")

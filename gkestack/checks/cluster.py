@@ -1,0 +1,201 @@
+"""The cluster's features, Autopilot, and room for system Pods."""
+
+from collections.abc import Iterator
+
+from gkestack.checks.nodes import MAX_PODS
+from gkestack.checks.rule import Problem, Problems, cluster_rule, rule
+from gkestack.checks.words import nearest, within
+from gkestack.findings import At, dotted, listed
+from gkestack.resolve import Pool, Resolved
+from gkestack.spec import AutoProvisioning, Cluster, Limit
+from gkestack.tokens import is_token
+
+_STANDARD_ONLY = ("auto_provisioning", "max_pods_per_node", "prescale_nodes", "autoscaling_profile")
+_FIXED_BY_AUTOPILOT: dict[tuple[str, ...], object] = {
+    ("dataplane",): "v2",
+    ("workload_identity",): True,
+    ("shielded_nodes",): True,
+    ("intranode_visibility",): True,
+    ("managed_prometheus",): True,
+    ("image_streaming",): True,
+    ("dns",): "cloud-dns",
+    ("addons", "http_load_balancing"): True,
+    ("addons", "horizontal_pod_autoscaling"): True,
+    ("addons", "vertical_pod_autoscaling"): True,
+    ("addons", "node_local_dns"): True,
+    ("addons", "persistent_disk"): True,
+    ("addons", "gcs_fuse"): True,
+    ("addons", "filestore"): True,
+    ("addons", "config_connector"): False,
+}
+_WITHOUT_PROMETHEUS = ("system-components", "apiserver", "scheduler", "controller-manager")
+_TOLERATED_BY_SYSTEM = ("components.gke.io/gke-managed-components", "CriticalAddonsOnly", "kubernetes.io/arch")
+
+
+@cluster_rule("autopilot-regional", unless="location")
+def autopilot_regional(env: Resolved, cluster: Cluster) -> Problems:
+    """An Autopilot cluster is in a region."""
+    if env.autopilot and env.zonal:
+        yield Problem(("mode",), f"Autopilot is regional, and {env.location} is a zone. Use `location: {env.region}`.")
+
+
+@cluster_rule("autopilot-setting")
+def autopilot_setting(env: Resolved, cluster: Cluster) -> Problems:
+    """Nothing is set that Autopilot lacks, or fixes at another value."""
+    if not env.autopilot:
+        return
+    fix = "Remove it, or use `mode: standard`."
+    for key in filter(cluster.given, _STANDARD_ONLY):
+        yield Problem((key,), f"cluster.{key} is for Standard clusters, since Autopilot manages the nodes. {fix}")
+    for at, fixed in _FIXED_BY_AUTOPILOT.items():
+        owner = cluster.addons if at[1:] else cluster
+        if owner.given(at[-1]) and getattr(owner, at[-1]) != fixed:
+            yield Problem(at, f"Autopilot fixes cluster.{dotted(at)} at {str(fixed).lower()}. {fix}")
+    for key in ("logging", "monitoring"):
+        if not getattr(cluster, key):
+            yield Problem((key,), f"Autopilot cannot turn {key} off. {fix}")
+    if cluster.release_channel in ("none", "extended"):
+        yield Problem(("release_channel",), "Autopilot is on the rapid, regular or stable channel. Use one of them.")
+
+
+@cluster_rule("needs-dataplane-v2", unless="datapath_provider")
+def needs_dataplane_v2(env: Resolved, cluster: Cluster) -> Problems:
+    """Cilium policy, multi-networking and dataplane metrics need Dataplane V2, which always enforces policy."""
+    if cluster.dataplane == "v2" and not cluster.network_policy:
+        message = "Dataplane V2 always enforces network policies. Remove `network_policy`, or use `dataplane: legacy`."
+        yield Problem(("network_policy",), message)
+    if cluster.dataplane != "v2" and not env.autopilot:
+        for key in ("cilium_policy", "dataplane_metrics", "dataplane_observability", "multi_networking"):
+            if getattr(env.spec.cluster, key):
+                yield Problem((key,), f"cluster.{key} needs Dataplane V2. Remove it, or `dataplane: legacy`.")
+
+
+@cluster_rule("needs-prometheus", unless="managed_prometheus enable_components")
+def needs_prometheus(env: Resolved, cluster: Cluster) -> Problems:
+    """Metrics that Managed Service for Prometheus collects need it on."""
+    if cluster.managed_prometheus or env.autopilot:
+        return
+    fix = "Remove that, or `managed_prometheus: false`."
+    if needing := [one for one in cluster.monitoring if one not in _WITHOUT_PROMETHEUS]:
+        at = ("monitoring", cluster.monitoring.index(needing[0]))
+        yield Problem(at, f"monitoring of {listed(needing)} needs managed Prometheus. {fix}")
+    if cluster.dataplane_metrics:
+        yield Problem(("dataplane_metrics",), f"cluster.dataplane_metrics needs managed Prometheus. {fix}")
+
+
+@rule("needs-workload-identity", unless="workload_identity_config")
+def needs_workload_identity(env: Resolved) -> Problems:
+    """Workloads, and the add-ons that act as Pods, need Workload Identity."""
+    cluster = env.spec.cluster
+    if cluster.workload_identity or env.autopilot:
+        return
+    addons = [key for key in ("gcs_fuse", "secret_manager", "config_connector") if getattr(cluster.addons, key)]
+    places: list[At] = [("cluster", "addons", key) for key in addons]
+    places += [("cluster", "mesh_certificates")] if cluster.mesh_certificates else []
+    places += [("workloads",)] if env.workloads else []
+    for at in places:
+        yield Problem(at, f"{dotted(at)} needs Workload Identity. Remove it, or `workload_identity: false`.")
+
+
+@cluster_rule("needs-backup-agent", unless="gke_backup_agent_config")
+def needs_backup_agent(env: Resolved, cluster: Cluster) -> Problems:
+    """A backup plan needs the cluster's backup agent."""
+    if env.backup.enabled and not cluster.addons.backup:
+        yield Problem(("addons", "backup"), "the backup agent is off, so `backup` would take none. Remove this line.")
+
+
+@cluster_rule("cluster-size", unless="default_max_pods_per_node initial_node_count")
+def cluster_size(env: Resolved, cluster: Cluster) -> Problems:
+    """Nodes run 8 to 512 Pods, and the first pool has 1 to 1,000 nodes in each zone."""
+    yield from within(
+        ("max_pods_per_node",), "the cluster has `max_pods_per_node`", cluster.max_pods_per_node, *MAX_PODS
+    )
+    yield from within(("prescale_nodes",), "the cluster has `prescale_nodes`", cluster.prescale_nodes, 1, 1000)
+
+
+@cluster_rule("auto-provisioning-limit", unless="resource_limits")
+def auto_provisioning_limit(env: Resolved, cluster: Cluster) -> Problems:
+    """Each limit names a real accelerator, and has a maximum above zero and not below its minimum."""
+    if not cluster.auto_provisioning or env.autopilot:
+        return
+    known = {*env.catalog.gpus, *(tpu.accelerator for tpu in env.catalog.tpus.values())}
+    for at, limit in _limits(cluster.auto_provisioning):
+        name, least = str(at[-1]), max(limit.min or 0, 1)
+        if at[1] == "accelerators" and name not in known and not env.catalog.gpu(name):
+            yield Problem(at, f'"{name}" is no GPU or TPU type. {nearest(name, sorted(known))}')
+        elif limit.max < least:
+            yield Problem(at, f"the {name} limit has a maximum of {limit.max}. Use {least} or more, or lower `min`.")
+
+
+def _limits(given: AutoProvisioning) -> Iterator[tuple[At, Limit]]:
+    yield ("auto_provisioning", "cpu"), given.cpu
+    yield ("auto_provisioning", "memory_gb"), given.memory_gb
+    for name, limit in given.accelerators.items():
+        yield ("auto_provisioning", "accelerators", name), limit
+
+
+@cluster_rule("auto-provisioning-unreachable", "warning", unless="resource_limits")
+def auto_provisioning_unreachable(env: Resolved, cluster: Cluster) -> Problems:
+    """Auto-provisioning's GPUs are offered in the region, and its vCPU limit leaves room beside the declared pools."""
+    if not cluster.auto_provisioning or env.autopilot:
+        return
+    zones = env.catalog.regions.get(env.region)
+    for name in cluster.auto_provisioning.accelerators:
+        model = env.catalog.gpu(name)
+        if model and zones and (model.retired or model.zones.isdisjoint(zones)):
+            message = f"{name} is not offered in {env.region}, so this limit serves nothing. Remove it."
+            yield Problem(("auto_provisioning", "accelerators", name), message)
+    pools = [pool for pool in env.pools.values() if not is_token(pool.min_nodes)]
+    running = int(sum(pool.min_nodes * pool.hardware.machine.vcpus for pool in pools if pool.hardware.machine))
+    if running >= (most := cluster.auto_provisioning.cpu.max):
+        message = (
+            f"the declared pools keep {running} vCPUs running, which count against this limit of {most}. Raise it."
+        )
+        yield Problem(("auto_provisioning", "cpu"), message)
+
+
+@rule("no-system-pool", unless="cluster_autoscaling node_pool remove_default_node_pool")
+def no_system_pool(env: Resolved) -> Problems:
+    """A Standard cluster has somewhere to run DNS and GKE's other system Pods."""
+    # GKE taints GPU nodes only in a cluster that also has other nodes.
+    gpus_tainted = any(pool.hardware.machine and not pool.hardware.gpu for pool in env.pools.values())
+    if not only_declared_nodes(env) or any(_closed_by(pool, gpus_tainted) is None for pool in env.pools.values()):
+        return
+    fix = "Add a plain pool, such as `system: {machine_type: e2-standard-4}`"
+    if not env.pools:
+        yield Problem(("node_pools",), f"the cluster has no node pool. {fix}, or use `cluster.mode: autopilot`.")
+        return
+    reasons = listed(f'"{key}" {_closed_by(pool, gpus_tainted)}' for key, pool in list(env.pools.items())[:5])
+    yield Problem(("node_pools",), f"no pool can run DNS and GKE's other system Pods: {reasons}.\n{fix}.")
+
+
+@rule("system-pods-on-accelerators", "warning", unless="cluster_autoscaling node_pool remove_default_node_pool")
+def system_pods_on_accelerators(env: Resolved) -> Problems:
+    """System Pods have a pool without GPUs, since they keep their nodes from scaling to zero."""
+    if only_declared_nodes(env) and env.pools and all(pool.hardware.gpu for pool in env.pools.values()):
+        message = "every pool has GPUs, so system Pods keep a GPU node running. Add a small plain pool for them."
+        yield Problem(("node_pools",), message)
+
+
+def only_declared_nodes(env: Resolved) -> bool:
+    return env.makes_cluster and not env.autopilot and not env.spec.cluster.auto_provisioning
+
+
+def _closed_by(pool: Pool, gpus_tainted: bool) -> str | None:
+    """Why system Pods cannot run in the pool."""
+    if pool.spec.overrides:
+        return None
+    for taint in pool.taints:
+        if taint.effect != "PreferNoSchedule" and taint.key not in _TOLERATED_BY_SYSTEM:
+            return f"has the taint {taint.key}"
+    if pool.spec.sandbox:
+        return "runs only sandboxed Pods"
+    if pool.spec.capacity == "queued":
+        return "runs only queued jobs"
+    if pool.hardware.tpu:
+        return "is tainted for its TPUs"
+    if pool.max_nodes == 0:
+        return "has no nodes"
+    if pool.hardware.gpu and gpus_tainted:
+        return "is tainted for its GPUs"
+    return None

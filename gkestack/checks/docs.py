@@ -1,0 +1,46 @@
+"""The docs' list of findings."""
+
+import sys
+from collections import defaultdict
+from inspect import getdoc
+
+from gkestack.checks.rule import RULES
+
+# Findings that come from reading the files, the lock and the waivers themselves.
+OF_FILES = {
+    "unreadable-file": ("error", "The file or folder can be read."),
+    "no-environments": ("warning", "The folder holds an environment."),
+    "duplicate-stack": ("error", "No stack has both a .yaml and a .yml file."),
+    "stack-name": ("error", "The file's name has lower-case letters, digits and hyphens."),
+    "yaml-syntax": ("error", "The file is one YAML document, in UTF-8."),
+    "file-too-large": ("error", "The file, also with its aliases expanded, is within the size limits."),
+    "file-too-deep": ("error", "Values, and files that extend each other, nest within the limits."),
+    "extends-missing": ("error", "The extended file exists."),
+    "extends-cycle": ("error", "No file extends itself, even through others."),
+    "duplicate-key": ("error", "A mapping has each key once."),
+    "unknown-key": ("error", "Each key is one of the spec."),
+    "missing-key": ("error", "Required keys are there."),
+    "wrong-type": ("error", "Each value has its key's type."),
+    "wrong-value": ("error", "Each value is one of its key's choices."),
+    "reserved-text": ("error", "No text looks like a CDKTF token."),
+    "lock-unreadable": ("error", "The lock file is whole, and of a format that this version reads."),
+    "protected-removed": ("error", "Nothing that the lock file records as protected has vanished."),
+    "environment-removed": ("warning", "Each lock file that records something still has its environment."),
+    "waiver-invalid": ("error", "A waiver names a rule that can be waived."),
+    "waiver-unused": ("warning", "A waiver covers a finding."),
+}
+
+
+def rule_table() -> str:
+    """Markdown: a table for each subject."""
+    rows: dict[str, list[str]] = defaultdict(list)
+    for rule in RULES.values():
+        subject = getdoc(sys.modules[rule.check.__module__]) or ""
+        rows[subject.partition(".")[0]].append(_row(rule.id, rule.severity, getdoc(rule.check) or "", rule.waivable))
+    rows["Files, locks and waivers"] = [_row(key, *about, waivable=False) for key, about in OF_FILES.items()]
+    head = "| Rule | Severity | What must hold |\n|---|---|---|\n"
+    return "\n".join(f"### {subject}\n\n{head}{''.join(lines)}" for subject, lines in rows.items())
+
+
+def _row(rule_id: str, severity: str, about: str, waivable: bool) -> str:
+    return f"| `{rule_id}` | {severity if waivable else f'{severity}, no waiver'} | {about} |\n"

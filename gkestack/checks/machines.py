@@ -1,0 +1,254 @@
+"""Machine types, and what fits them."""
+
+import re
+from collections.abc import Container
+from typing import NamedTuple
+
+from gkestack.catalog import Catalog, Machine
+from gkestack.checks.rule import Host, Problem, Problems, host_rule, pool_rule
+from gkestack.checks.words import either, nearest, within
+from gkestack.resolve import Pool, Resolved
+from gkestack.tokens import is_token
+
+_SHAPE = r"(?P<family>(?P<line>ct|tpu|[a-z])(?P<generation>\d)[a-z]{0,2})-(?P<kind>[a-z]+)-(?P<size>\d{1,4})[gt]?"
+_SUFFIXES = r"(?P<suffix>(-(lssd|nolssd|highlssd|standardlssd|metal))*)"
+_SHARED_CUSTOM = r"e2-custom-(micro|small|medium)-\d+"
+_GROWING_FROM_GENERATION = 4
+_BOOT_DISK_TYPES = ("pd-standard", "pd-balanced", "pd-ssd", "hyperdisk-balanced")
+_OLD_PLATFORMS = ("intel sandy bridge", "intel ivy bridge", "intel haswell")
+_FORMER_PLATFORMS = {"n2d": ["AMD Rome"]}
+_P4_SSD_ZONES = ("us-central1-c", "northamerica-northeast1-b")
+
+
+class _Custom(NamedTuple):
+    vcpus: Container[float]
+    words: str
+    gb_per_vcpu: tuple[float, float] = (0.5, 8)
+
+
+_AMD = _Custom((2, 4, 8, *range(16, 97, 16)), "2, 4, 8 or a multiple of 16 up to 96")
+_CUSTOM = {
+    "n1": _Custom((1, *range(2, 97, 2)), "1 or an even number up to 96", (0.9, 6.5)),
+    "e2": _Custom(range(2, 33, 2), "an even number up to 32"),
+    "n2": _Custom((*range(2, 33, 2), *range(36, 129, 4)), "an even number up to 32, or a multiple of 4 up to 128"),
+    "n2d": _AMD,
+    "n4": _Custom(range(2, 81, 2), "an even number up to 80"),
+    "g2": _Custom((4, 8, 12, 16, 24, 32, 48, 96), "4, 8, 12, 16, 24, 32, 48 or 96", (3, 8)),
+}
+_E2_MOST_GB = 128
+
+
+@host_rule("unknown-machine")
+def unknown_machine(env: Resolved, host: Host) -> Problems:
+    """The machine type exists."""
+    name = host.hardware.machine_type
+    if _unlisted(host) and not _may_be_new(env.catalog, name):
+        stem = name.rpartition("-")[0]
+        sizes = [one for one in env.catalog.machines if stem and one.rpartition("-")[0] == stem]
+        hint = nearest(name, env.catalog.machines)
+        if sizes and (size := re.fullmatch(r".*-(\d{1,4})", name)):
+            hint = f'Did you mean "{min(sizes, key=lambda one: abs(env.catalog.machines[one].vcpus - int(size[1])))}"?'
+        yield Problem(("machine_type",), f'asks for "{name}", which is no machine type. {hint}')
+
+
+@host_rule("machine-newer-than-catalogue", "warning")
+def machine_newer_than_catalogue(env: Resolved, host: Host) -> Problems:
+    """A family or shape that the catalogue lacks may be new, and is not checked further."""
+    name = host.hardware.machine_type
+    if _unlisted(host) and _may_be_new(env.catalog, name):
+        message = (
+            f"asks for {name}, which the catalogue of {env.catalog.date} lacks, so its zones and fit are not checked. "
+            "Check the spelling, or run `gkestack catalog refresh`."
+        )
+        yield Problem(("machine_type",), message)
+
+
+def _unlisted(host: Host) -> bool:
+    name = host.hardware.machine_type
+    return host.hardware.machine is None and not is_token(name) and not re.fullmatch(_SHARED_CUSTOM, name)
+
+
+def _may_be_new(catalog: Catalog, name: str) -> bool:
+    """Google adds families to the newest generations, and kinds and larger sizes to young families."""
+    shape = re.fullmatch(_SHAPE + _SUFFIXES, name, re.ASCII)
+    if not shape:
+        return False
+    known = [found for one in catalog.machines if (found := re.match(_SHAPE, one))]
+    if shape["kind"] not in {"custom", *(one["kind"] for one in known)}:
+        return False
+    sizes = {int(one["size"]) for one in known if one["family"] == shape["family"]}
+    if not sizes:
+        return all(shape["generation"] >= one["generation"] for one in known if one["line"] == shape["line"])
+    size = int(shape["size"])
+    return int(shape["generation"]) >= _GROWING_FROM_GENERATION and (size in sizes or size > max(sizes))
+
+
+@host_rule("custom-shape")
+def custom_shape(env: Resolved, host: Host) -> Problems:
+    """A custom machine type has vCPUs and memory that its family allows."""
+    machine = host.hardware.machine
+    if machine and machine.custom and (limit := _broken_limit(machine)):
+        yield Problem(("machine_type",), f"asks for {machine.name}, but {machine.family.name} {limit}.")
+
+
+def _broken_limit(machine: Machine) -> str | None:
+    if not machine.family.custom_shapes:
+        return "has no custom shapes. Use a predefined type"
+    if machine.memory_gb * 1024 % 256:
+        return f"takes memory in steps of 256 MB, such as {round(machine.memory_gb * 4) * 256}"
+    limits = _CUSTOM.get(machine.family.name)
+    if limits is None:
+        return None
+    if machine.vcpus not in limits.vcpus:
+        return f"takes these vCPUs: {limits.words}"
+    extended = machine.name.endswith("-ext")
+    if machine.family.name == "e2" and (extended or machine.memory_gb > _E2_MOST_GB):
+        return f"takes {_E2_MOST_GB} GB at most, and no extended memory"
+    least, most = limits.gb_per_vcpu
+    if machine.memory_gb < least * machine.vcpus or (machine.memory_gb > most * machine.vcpus and not extended):
+        return f"takes {least} to {most} GB for each vCPU. The name counts memory in MB"
+    return None
+
+
+@host_rule("hardware-retired", unless="guest_accelerator guest_accelerators")
+def hardware_retired(env: Resolved, host: Host) -> Problems:
+    """The machine type and the GPU are still offered."""
+    machine, model = host.hardware.machine, host.hardware.gpu_model
+    if machine and machine.status == "obsolete":
+        yield Problem(("machine_type",), f"asks for {machine.name}, which Google has withdrawn. Use a newer type.")
+    if model and model.retired:
+        message = f"asks for {model.name}, which Google retired on {model.end_of_support}. Use g2 machines, with L4s."
+        yield Problem(("gpu", "type"), message)
+
+
+@host_rule("cpu-platform", unless="min_cpu_platform")
+def cpu_platform(env: Resolved, host: Host) -> Problems:
+    """The minimum CPU platform is one that the machine runs on."""
+    asked, machine, family = host.hardware.min_cpu_platform, host.hardware.machine, host.hardware.family
+    if not asked or not family or not family.arch or asked.lower() == "automatic" or host.hardware.tpu:
+        return
+    platforms = [] if machine and machine.shared_core else family.cpu_platforms
+    accepted = [*platforms, *_FORMER_PLATFORMS.get(family.name, ())]
+    if asked.lower() not in [platform.lower() for platform in accepted]:
+        fix = f"runs on {either(platforms)}. Name that, or" if platforms else "takes no minimum platform, so"
+        message = f'asks for "{asked}", but {host.hardware.machine_type} {fix} remove `min_cpu_platform`.'
+        yield Problem(("min_cpu_platform",), message)
+
+
+@host_rule("cpu-platform-rare", "warning")
+def cpu_platform_rare(env: Resolved, host: Host) -> Problems:
+    """Platforms before Broadwell are missing from many zones, which the catalogue does not record."""
+    asked = host.hardware.min_cpu_platform
+    if asked and asked.lower() in _OLD_PLATFORMS:
+        yield Problem(("min_cpu_platform",), f"asks for {asked}, which many zones lack. Use Intel Skylake, or none.")
+
+
+@host_rule("local-ssd-count", unless="local_ssd_count local_ssds")
+def local_ssd_count(env: Resolved, host: Host) -> Problems:
+    """The machine takes that many local SSDs."""
+    machine, model, asked = host.hardware.machine, host.hardware.gpu_model, host.hardware.local_ssds
+    if not machine or asked == machine.local_ssds:
+        return
+    counts, name = list(machine.optional_local_ssds), machine.name
+    if model and model.name == "nvidia-tesla-t4":
+        counts, name = [count for count in counts if count <= 16], f"{name} with a T4"
+    if machine.local_ssds:
+        possible = f"always comes with {machine.local_ssds}. Remove `local_ssds`"
+    elif not counts:
+        other = "one of its -lssd types" if machine.family.local_ssd == "lssd-types" else "a family such as n2"
+        possible = f"takes none. Use {other}"
+    elif asked not in counts:
+        possible = f"takes {either(counts)}"
+    elif model and model.name == "nvidia-tesla-p4" and set(host.zones) & (env.catalog.zones.keys() - _P4_SSD_ZONES):
+        possible = f"with a P4 takes them only in {either(_P4_SSD_ZONES)}"
+    else:
+        return
+    yield Problem(("local_ssds",), f"asks for {asked} local SSDs, but {name} {possible}.")
+
+
+@pool_rule("boot-disk-type", unless="disk_type")
+def boot_disk_type(env: Resolved, pool: Pool) -> Problems:
+    """The machine boots from that type of disk."""
+    asked, family = pool.spec.boot_disk.type, pool.hardware.family
+    if not asked:
+        return
+    listed = family and family.boot_disk_types and not family.unverified
+    accepted = family.boot_disk_types if family and listed else _BOOT_DISK_TYPES
+    if asked not in accepted:
+        who = pool.hardware.machine_type if listed else "a node"
+        message = (
+            f'asks for a "{asked}" boot disk, but {who} boots from {either(accepted)}. Leave it out for one that fits.'
+        )
+        yield Problem(("boot_disk", "type"), message)
+
+
+@pool_rule("boot-disk-size", unless="disk_size_gb size_gb")
+def boot_disk_size(env: Resolved, pool: Pool) -> Problems:
+    """A boot disk has 12 to 65,536 GB."""
+    return within(("boot_disk", "size_gb"), "has a boot disk size of", pool.spec.boot_disk.size_gb, 12, 65_536)
+
+
+@pool_rule("boot-disk-performance", unless="disk_type")
+def boot_disk_performance(env: Resolved, pool: Pool) -> Problems:
+    """Only a Hyperdisk takes IOPS and throughput, within the limits of its size."""
+    disk, kind = pool.spec.boot_disk, pool.boot_disk_type
+    if disk.iops is None and disk.throughput_mbps is None:
+        return
+    if kind and kind.startswith("pd-"):
+        key = "throughput_mbps" if disk.iops is None else "iops"
+        yield Problem(("boot_disk", key), f"sets `{key}` on a {kind} boot disk. Only hyperdisk-balanced takes it.")
+        return
+    most_iops = min(160_000, 500 * disk.size_gb) if disk.size_gb >= 12 else 160_000
+    yield from within(("boot_disk", "iops"), "has boot disk IOPS of", disk.iops, 3000, most_iops)
+    most = min(2400, disk.iops // 4) if disk.iops and disk.iops >= 3000 else 2400
+    yield from within(
+        ("boot_disk", "throughput_mbps"), "has a boot disk throughput of", disk.throughput_mbps, 140, most
+    )
+
+
+@pool_rule("threads-per-core", unless="threads_per_core")
+def threads_per_core(env: Resolved, pool: Pool) -> Problems:
+    """`threads_per_core` is 1 or 2, on a machine with simultaneous multithreading."""
+    asked, machine = pool.spec.threads_per_core, pool.hardware.machine
+    if asked is None:
+        return
+    yield from within(("threads_per_core",), "has `threads_per_core`", asked, 1, 2)
+    if machine:
+        family = machine.family
+        no_setting = machine.shared_core or machine.vcpus < 2 or family.name == "t2d" or family.arch == "arm64"
+        if no_setting or (family.vcpu_is_core and asked == 2):
+            message = f"asks for {asked} threads a core, but {machine.name} has no such setting. Remove it."
+            yield Problem(("threads_per_core",), message)
+
+
+@pool_rule("confidential-machine", unless="confidential_nodes")
+def confidential_machine(env: Resolved, pool: Pool) -> Problems:
+    """The machine has the confidential computing technology."""
+    asked, family, name = pool.spec.confidential, pool.hardware.family, pool.hardware.machine_type
+    if asked and family and asked not in family.confidential:
+        families = [one.name for one in env.catalog.families.values() if asked in one.confidential]
+        own = f"offers only {either(family.confidential)}" if family.confidential else "is not confidential"
+        yield Problem(("confidential",), f"asks for {asked}, but {name} {own}. For {asked} use {either(families)}.")
+
+
+@pool_rule("tier1-networking", unless="network_performance_config")
+def tier1_networking(env: Resolved, pool: Pool) -> Problems:
+    """Tier_1 bandwidth needs a family that offers it, and 30 vCPUs or more."""
+    machine = pool.hardware.machine
+    if not pool.spec.tier1_networking or not machine or pool.hardware.gpu or pool.hardware.tpu:
+        return
+    if not machine.family.tier1_networking or machine.vcpus < 30:
+        families = either(one.name for one in env.catalog.families.values() if one.tier1_networking)
+        message = f"asks for Tier_1 bandwidth on {machine.name}. It takes 30 vCPUs or more of {families}."
+        yield Problem(("tier1_networking",), message)
+
+
+@pool_rule("gvnic-required", unless="gvnic")
+def gvnic_required(env: Resolved, pool: Pool) -> Problems:
+    """gVNIC stays on where the machine, Tier_1 bandwidth or GPU networks need it."""
+    family = pool.hardware.family
+    if pool.spec.gvnic is False:
+        own = family and family.nic == "gvnic"
+        if own or pool.spec.tier1_networking or pool.interfaces:
+            user = pool.hardware.machine_type if own else "Tier_1 bandwidth"
+            yield Problem(("gvnic",), f"turns gVNIC off, but {user} needs it. Remove `gvnic`.")

@@ -1,0 +1,112 @@
+"""The network, and the ways into and out of the cluster."""
+
+from gkestack.checks.cidr import PRIVATE, parse
+from gkestack.checks.rule import Problem, Problems, cluster_rule, rule
+from gkestack.checks.words import within
+from gkestack.findings import At
+from gkestack.resolve import Resolved
+from gkestack.spec import Cluster
+from gkestack.tokens import is_token
+
+_RAW_ENDPOINT = "master_authorized_networks_config control_plane_endpoints_config private_cluster_config"
+_MOST_AUTHORIZED = 100
+_WIDEST_PREFIX = 8
+
+
+@rule("network-limit")
+def network_limit(env: Resolved) -> Problems:
+    """The MTU is 1,300 to 8,896, ports are 1 to 65,535, and at most 100 networks are authorized."""
+    yield from within(("network", "mtu"), "the network has an MTU of", env.network.mtu, 1300, 8896)
+    for index, port in enumerate(env.network.webhook_ports):
+        yield from within(("network", "webhook_ports", index), "a webhook has the port", port, 1, 65_535)
+    if (count := len(env.spec.cluster.authorized_networks)) > _MOST_AUTHORIZED:
+        message = f"{count} networks are authorized, and GKE allows {_MOST_AUTHORIZED}. Join neighbouring ranges."
+        yield Problem(("cluster", "authorized_networks", _MOST_AUTHORIZED), message)
+
+
+@rule("network-missing")
+def network_missing(env: Resolved) -> Problems:
+    """An existing subnet is in an existing network, and a Filestore beside an existing cluster has a network."""
+    if env.network.subnet.existing and not env.network.existing:
+        message = "the subnet exists, but its network would be made here. Set `network.existing: true`, and its `name`."
+        yield Problem(("network", "subnet", "existing"), message)
+    for key in env.filestores if not env.uses_network else ():
+        message = f'Filestore "{key}" needs the cluster\'s network. Add `network: {{name: NAME, existing: true}}`.'
+        yield Problem(("filestores", key), message)
+
+
+@rule("shared-vpc", unless="ip_allocation_policy")
+def shared_vpc(env: Resolved) -> Problems:
+    """A Shared VPC is in another project, and its subnet has a named Pod range, since GKE cannot make one there."""
+    network = env.network
+    if network.project is None:
+        return
+    if network.project == env.project and not is_token(env.project):
+        message = f"{env.project} is this stack's own project, not a Shared VPC host. Use `existing: true` instead."
+        yield Problem(("network", "project"), message)
+    elif env.makes_cluster and network.subnet.existing and not network.pods_range:
+        message = "GKE cannot add a Pod range to a Shared VPC. Name the subnet's secondary range in `pods_range`."
+        yield Problem(("network", "project"), message)
+
+
+@rule("range-name-repeated")
+def range_name_repeated(env: Resolved) -> Problems:
+    """Pods and Services have different secondary ranges."""
+    network = env.network
+    named: list[tuple[At, str]] = [
+        (("network", key), getattr(network, key)) for key in sorted(("pods_range", "services_range"), key=network.given)
+    ]
+    named += [(("network", "extra_pods", name), name) for name in network.extra_pods]
+    seen = set()
+    for at, name in named:
+        if name and name in seen:
+            yield Problem(at, f'two secondary ranges are called "{name}". Each use needs one of its own.')
+        seen.add(name)
+    for key, pool in env.pools.items() if network.services_range else ():
+        if pool.spec.pod_range == network.services_range:
+            message = f'node pool "{key}" takes its Pods from "{network.services_range}", the Services\' range.'
+            yield Problem(("node_pools", key, "pod_range"), f"{message} Name a Pod range.")
+
+
+@cluster_rule("private-endpoint-public-network", unless=_RAW_ENDPOINT)
+def private_endpoint_public_network(env: Resolved, cluster: Cluster) -> Problems:
+    """With a private endpoint, only private ranges are authorized."""
+    for index, text in enumerate(cluster.authorized_networks if cluster.private_endpoint else ()):
+        if (block := parse(text)) and not block.inside(PRIVATE):
+            message = f"{text} is public, and the control plane has no public IP endpoint."
+            yield Problem(
+                ("authorized_networks", index), f"{message} Remove it: the DNS endpoint serves outside callers."
+            )
+
+
+@cluster_rule("control-plane-open", "warning", unless=_RAW_ENDPOINT)
+def control_plane_open(env: Resolved, cluster: Cluster) -> Problems:
+    """The control plane's IP endpoint is not open to the world."""
+    for index, text in enumerate(cluster.authorized_networks):
+        if (block := parse(text)) and block.prefix < _WIDEST_PREFIX and not block.inside(PRIVATE):
+            message = f"{text} opens the control plane to much or all of the internet."
+            yield Problem(
+                ("authorized_networks", index), f"{message} Remove it: the DNS endpoint lets in whom IAM allows."
+            )
+
+
+@cluster_rule("control-plane-unreachable", "warning", unless=_RAW_ENDPOINT)
+def control_plane_unreachable(env: Resolved, cluster: Cluster) -> Problems:
+    """The DNS endpoint is on, or a network is authorized."""
+    if not cluster.dns_endpoint and not cluster.authorized_networks:
+        message = "with no DNS endpoint and no `authorized_networks`, only the nodes' subnet reaches the control plane."
+        yield Problem(("dns_endpoint",), f"{message} Allow one of them.")
+
+
+@rule("no-nat", "warning")
+def no_nat(env: Resolved) -> Problems:
+    """Private nodes have a way to registries outside Google."""
+    network = env.network
+    if not env.makes_cluster or not env.spec.cluster.private_nodes or (network.nat and network.nat.enabled):
+        return
+    start = "the nodes are private and no NAT is made, so they"
+    if not network.existing:
+        yield Problem(("network", "nat"), f"{start} pull images only from Google. Remove `nat: false` to reach others.")
+    elif env.spec.network.nat is None:
+        message = f"{start} may pull images only from Google. Set `nat: true`, or `nat: false` if the network has one."
+        yield Problem(("network", "nat"), message)

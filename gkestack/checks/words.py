@@ -1,0 +1,45 @@
+"""Pieces of messages, and the two commonest checks."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from gkestack.checks.rule import Problem, Problems
+from gkestack.findings import At, listed
+
+
+class Form(NamedTuple):
+    """What a kind of text must look like."""
+
+    pattern: str
+    rule: str
+    """Completes "Use ...". """
+
+    def fits(self, text: str) -> bool:
+        return re.fullmatch(self.pattern, text, re.ASCII) is not None
+
+    def check(self, at: At, what: str, text: str) -> Problems:
+        if not self.fits(text):
+            yield Problem(at, f'{what} "{text}", which is not valid. Use {self.rule}.')
+
+
+def within(at: At, what: str, value: int | None, least: int, most: int) -> Problems:
+    if value is not None and not least <= value <= most:
+        yield Problem(at, f"{what} {value}, which is out of range. Use {least:,} to {most:,}.")
+
+
+def nearest(given: str, choices: Iterable[str]) -> str:
+    """The nearest choice, however far: for lists that are too long to print."""
+    return _nearest(given.lower()[:100], tuple(choices))
+
+
+@lru_cache(maxsize=256)
+def _nearest(given: str, choices: tuple[str, ...]) -> str:
+    near = difflib.get_close_matches(given, choices, n=1) or difflib.get_close_matches(given, choices, n=1, cutoff=0)
+    return f'Did you mean "{near[0]}"?'
+
+
+def either(items: Iterable[object]) -> str:
+    return listed(items, "or")
