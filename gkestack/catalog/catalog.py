@@ -8,6 +8,8 @@ from typing import Any
 
 from gkestack.catalog.hardware import Family, GpuModel, Machine, TpuModel, Zone
 
+FILE_NAME = "catalog.json"
+"""Of a project's own catalogue, beside its environment files."""
 _CUSTOM = re.compile(r"(?:(?P<family>[a-z0-9]+)-)?custom-(?P<vcpus>\d{1,4})-(?P<memory_mb>\d{1,8})(?:-ext)?")
 _ZONE = re.compile(r"(?P<region>[a-z]+-[a-z]+\d+)-[a-z][a-z0-9]*")
 
@@ -69,7 +71,27 @@ class Catalog:
         return Machine(name, family, vcpus, zones, memory_gb, optional_local_ssds=ssds, custom=True)
 
 
-@cache
 def load_catalog(folder: Path | None = None) -> Catalog:
-    """The catalogue for the environments in `folder`."""
-    return Catalog(json.loads(Path(__file__).with_name("hardware.json").read_bytes()))
+    """The catalogue for the environments in `folder`. Raises CheckError when their own file is damaged."""
+    if folder is None or not (path := folder / FILE_NAME).exists():
+        return _built_in()
+    status = path.stat()
+    return _with_listing(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@cache
+def _built_in() -> Catalog:
+    return Catalog(_built_in_data())
+
+
+@cache
+def _with_listing(path: Path, version: tuple[int, ...]) -> Catalog:
+    """`version` keeps a rewritten file from being answered out of the cache."""
+    from gkestack.catalog import refreshed  # Late: most projects have no such file.
+
+    return Catalog(refreshed.overlay(_built_in_data(), refreshed.read(path)))
+
+
+def _built_in_data() -> dict[str, Any]:
+    data: dict[str, Any] = json.loads(Path(__file__).with_name("hardware.json").read_bytes())
+    return data

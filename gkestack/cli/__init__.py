@@ -8,7 +8,7 @@ import typer
 from gkestack.errors import UserError
 from gkestack.findings import printable
 
-COMMANDS = ("init", "setup", "check")
+COMMANDS = ("init", "setup", "check", "cost", "machines", "catalog")
 
 
 def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:

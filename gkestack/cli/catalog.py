@@ -1,0 +1,31 @@
+"""`gkestack catalog`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gkestack.catalog.catalog import FILE_NAME
+from gkestack.catalog.refresh import refresh
+from gkestack.cli.options import Format, FormatOption, print_json
+from gkestack.findings import printable
+from gkestack.loading import FOLDER
+
+app = typer.Typer(no_args_is_help=True, help="The catalogue of zones and hardware.")
+
+
+@app.command("refresh")
+def refresh_command(
+    project: Annotated[str, typer.Option(help="The Google Cloud project whose view is read.", show_default=False)],
+    folder: Annotated[Path, typer.Option(help="The folder of the environment files.")] = FOLDER,
+    endpoint: Annotated[str, typer.Option(help="The Compute Engine API's address.")] = "compute.googleapis.com",
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Read zones, machine types and GPUs from your project into environments/catalog.json."""
+    listing, path = refresh(project, folder, endpoint), folder / FILE_NAME
+    zones, machines, gpus = len(listing.zones), len(listing.machines), len(listing.gpus)
+    if output is Format.JSON:
+        print_json({"file": str(path), "date": listing.date, "zones": zones, "machine_types": machines, "gpus": gpus})
+    else:
+        print(printable(f"Wrote {path}: {zones} zones, {machines} machine types and {gpus} GPU types."))
+        print("Pools that name no zones follow it, so run `gkestack review` before you commit it.")

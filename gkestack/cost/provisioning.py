@@ -1,0 +1,50 @@
+"""The machines that auto-provisioning may add. GKE picks them for each Pod, so these stand in for them."""
+
+from typing import NamedTuple
+
+from gkestack.catalog import Catalog, Machine
+from gkestack.catalog.prices import HOURS_A_MONTH, load_prices
+from gkestack.cost.amount import Amount, total
+from gkestack.cost.rates import priced
+
+DEFAULT_FAMILY = "e2"
+
+
+class Provisioned(NamedTuple):
+    hosts: list[tuple[Machine, float]]
+    """Machines that come with accelerators, and how many."""
+    attached: dict[str, float]
+    """Other accelerators, by type."""
+    vcpus: float
+    memory_gb: float
+    """What remains of the limits besides the hosts."""
+
+
+def provisioned(catalog: Catalog, room: dict[str, float]) -> Provisioned:
+    accelerators = dict(room)
+    vcpus, memory_gb = accelerators.pop("cpu", 0), accelerators.pop("memory_gb", 0)
+    hosts, attached = [], {}
+    for name, count in accelerators.items():
+        whole = [one for one in catalog.machines.values() if one.accelerator == name and one.accelerator_count >= 1]
+        if not whole:
+            attached[name] = count
+            continue
+        host = min(whole, key=lambda one: (bool(one.only_provisioning), one.vcpus, "highgpu" not in one.name))
+        machines = count / host.accelerator_count
+        hosts.append((host, machines))
+        vcpus -= host.vcpus * machines
+        memory_gb -= host.memory_gb * machines
+    return Provisioned(hosts, attached, max(vcpus, 0), max(memory_gb, 0))
+
+
+def provisioned_cost(added: Provisioned, region: str) -> Amount:
+    prices = load_prices()
+    hourly = [
+        priced(prices.of("vcpu", DEFAULT_FAMILY, region), added.vcpus, "E2 vCPUs", region),
+        priced(prices.of("memory", DEFAULT_FAMILY, region), added.memory_gb, "E2 memory", region),
+    ]
+    for host, count in added.hosts:
+        hourly.append(priced(prices.machine(host, region), count, f"on-demand {host.name}", region))
+    for name, count in added.attached.items():
+        hourly.append(priced(prices.of("gpu", name, region), count, f"on-demand {name}", region))
+    return total(hourly).times(HOURS_A_MONTH)
