@@ -107,7 +107,8 @@ def _offers(machine: Machine, attached: GpuModel | None, zones: set[str]) -> Ite
 
     for region, own_zones in _by_region(machine.zones & zones).items():
         shape = machine.name, machine.vcpus, machine.memory_gb or None, name or None, count
-        yield Offer(*shape, region, own_zones, sold_as, price(region, spot=False), price(region, spot=True))
+        on_demand = price(region, spot=False) if {"on-demand", "reservation"}.intersection(sold_as) else None
+        yield Offer(*shape, region, own_zones, sold_as, on_demand, price(region, spot=True))
 
 
 def _by_region(zones: Iterable[str]) -> dict[str, list[str]]:

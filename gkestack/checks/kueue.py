@@ -30,9 +30,7 @@ def nothing_to_share(env: Resolved) -> Iterator[Problem]:
     kueue = env.spec.kueue
     if not kueue.enabled:
         return
-    if not env.pools:
-        yield Problem(("kueue",), "Kueue's quotas follow from node pools, and there are none. Remove `kueue`.")
-    elif not kueue.pools and not handed_out(env):
+    if env.pools and not kueue.pools and not handed_out(env):
         message = (
             "Kueue has no pool to hand out: by default it leaves the system pool alone. "
             "Add a pool for jobs, or name the pools in `kueue.pools`."

@@ -9,6 +9,7 @@ from gkestack.catalog.offers import Offer, find_offers
 from gkestack.catalog.prices import load_prices
 from gkestack.cli.options import Format, FormatOption, print_json
 from gkestack.cost.table import table
+from gkestack.findings import listed
 from gkestack.loading import FOLDER
 
 _HARDWARE = "A machine type, the start of one, a GPU or a TPU: g2-standard-24, n2, l4, v6e. Default: all."
@@ -51,11 +52,11 @@ def _row(offer: Offer) -> tuple[str, ...]:
         return "unknown" if usd is None else f"${usd:.4f}"
 
     return (
-        offer.machine_type,
+        offer.machine_type + ("" if "on-demand" in offer.sold_as else f" ({listed(offer.sold_as, 'or')} only)"),
         f"{offer.vcpus:g}",
         f"{offer.memory_gb:g}" if offer.memory_gb else "unknown",
         f"{offer.accelerator_count:g} x {offer.accelerator}" if offer.accelerator else "",
-        price(offer.on_demand, sold="on-demand" in offer.sold_as or offer.on_demand is not None),
+        price(offer.on_demand, sold="on-demand" in offer.sold_as or "reservation" in offer.sold_as),
         price(offer.spot, sold="spot" in offer.sold_as),
         " ".join(offer.zones),
     )

@@ -68,7 +68,7 @@ def _machine(hardware: Hardware, *, preemptible: bool) -> list[_Use]:
         return [(f"{'Preemptible ' if preemptible else ''}TPU {hardware.tpu.generation} chips", hardware.tpu.chips)]
     uses = _gpus(gpu.type, hardware.gpu_count, preemptible=preemptible) if gpu else []
     if machine is None:
-        return [*uses, (f"whatever {shown(hardware.machine_type)} takes", None)]
+        return [*uses, (f"that of {shown(hardware.machine_type)}", None)]
     # A machine that comes with GPUs takes no quota for its vCPUs, or for SSDs that come with it.
     if not machine.accelerator:
         uses.append(("PREEMPTIBLE_CPUS" if preemptible else _cpu_quota(machine), machine.vcpus))
@@ -108,7 +108,7 @@ def _disk(kind: str | None, size_gb: int) -> list[_Use]:
 def _auto_provisioned(env: Resolved, sizes: dict[str, Size]) -> Iterator[_Use]:
     room = headroom(env, sizes)
     if room is None or (env.makes_cluster and env.autopilot):
-        yield "whatever the nodes that GKE provisions take", None
+        yield "that of nodes that GKE provisions", None
         return
     added = provisioned(env.catalog, room)
     yield "CPUS", added.vcpus

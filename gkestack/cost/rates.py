@@ -50,7 +50,7 @@ def disk_rate(kind: str | None, size_gb: int, region: str, iops: int | None = No
     if space.unknown:
         return space
     if kind in _PAY_FOR_PERFORMANCE or is_token([iops, mbps]):
-        return total([space, unknown(f"the provisioned performance of {kind}")])
+        return total([space, unknown(f"the provisioned performance of {shown(kind)}")])
     if kind != "hyperdisk-balanced":
         return space
     # Compute Engine's defaults grow with the size, and all above the baseline is billed.
