@@ -1,4 +1,4 @@
-"""The resolved spec that synth writes beside each stack. It gives `review` the user's words, and `cost` Python stacks."""
+"""The resolved spec that synth writes beside each stack, for `review` and `cost` to read."""
 
 import json
 from pathlib import Path
@@ -14,9 +14,11 @@ FILE_NAME = "resolved.json"
 """After the environment's `address_prefix`, if it has one."""
 
 
-def dumps(env: Resolved) -> str:
+def dumps(env: Resolved, file: str | None = None) -> str:
+    """`file` is the environment file's name; a stack written in Python has none."""
     record = {
         "name": env.name,
+        "file": file,
         "spec": env.spec.model_dump(mode="json", exclude_unset=True),
         "things": {one.address: {"at": one.at, "words": one.words, "protected": one.protected} for one in things(env)},
         "node_pools": {key: _pool(pool) for key, pool in env.pools.items()},

@@ -33,7 +33,8 @@ class Document:
 
     def line_of(self, at: At) -> tuple[int, int]:
         """How many steps of `at` this file has, and the line of the last of them."""
-        node, line = self._root, 1
+        node: Node | None = self._root
+        line = 1
         for steps, step in enumerate(at):
             if isinstance(node, MappingNode) and step in self._pairs(node):
                 key, node = self._pairs(node)[str(step)]
@@ -45,7 +46,7 @@ class Document:
                 return steps, line
         return len(at), line
 
-    def _compose(self) -> MappingNode | None:
+    def _compose(self) -> Node | None:
         try:
             with self.path.open("rb") as file:
                 content = file.read(MAX_BYTES + 1)
@@ -73,7 +74,7 @@ class Document:
         for event in yaml.parse(content, CSafeLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                raise self._too_deep(event.start_mark.line + 1)
+                raise self._too_deep(event.start_mark.line + 1 if event.start_mark else 1)
 
     def _syntax_error(self, error: yaml.MarkedYAMLError, content: bytes) -> CheckError:
         line = error.problem_mark.line + 1 if error.problem_mark else 1

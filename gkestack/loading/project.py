@@ -149,5 +149,5 @@ def _base_findings(path: Path) -> list[Finding]:
 
 def _in_order(findings: list[Finding]) -> list[Finding]:
     """By file and line, and a mistake in a shared base only once."""
-    once = {(finding.file, finding.line, finding.rule, finding.message): finding for finding in reversed(findings)}
-    return sorted(reversed(once.values()), key=lambda finding: (finding.file or "", finding.line or 0))
+    once = {(finding.file, finding.line, finding.rule, finding.message): finding for finding in findings}
+    return sorted(once.values(), key=lambda finding: (finding.file or "", finding.line or 0))

@@ -52,7 +52,7 @@ class Source:
         if not isinstance(name, str) or "\0" in name:
             raise _refusal(document, "wrong-type", "extends takes one file name, such as _base.yaml.")
         base = Path(os.path.normpath(document.path.parent / name))
-        if not os.path.isfile(base):
+        if not os.path.isfile(base):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
             others = [path.name for path in document.path.parent.glob("*.y*ml") if path != document.path]
             raise _refusal(document, "extends-missing", f"{base} does not exist. {suggest(name, others)}")
         chain = [one.path for one in self.documents]

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from gkestack.findings import At
 from gkestack.resolve import Resolved
+from gkestack.resolve.names import short_hash
 from gkestack.spec.base import Protected, Resource
 from gkestack.tokens import is_token
 
+_TOKEN = re.compile(r"[$#]\{TfToken\[.*?\]\}")
 _NOT_IN_IDS = re.compile(r"[^A-Za-z0-9_-]+")
 
 
@@ -26,6 +28,15 @@ def stable_name(name: str, key: str) -> str:
 def key_name(use: str, name: str) -> str:
     """What stands for a crypto key in addresses: its name without the random suffix."""
     return stable_name(name or use.replace("_", "-"), use)
+
+
+def grant_name(on: str, role: str, who: str) -> str:
+    """What stands for a grant in addresses: what it is on (empty for the project), its role, and who gets it."""
+    if ":" in who and not is_token(who):
+        who = f"{who}-{short_hash(who)}"  # Two principals may differ only in characters that an address cannot hold.
+    parts = [on, role.removeprefix("roles/"), who]
+    # A token's number changes from edit to edit, so it cannot be part of an address.
+    return "__".join(_TOKEN.sub("token", part) for part in parts if part)
 
 
 class Thing(NamedTuple):

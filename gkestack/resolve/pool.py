@@ -10,6 +10,7 @@ from gkestack.resolve.hardware import Hardware, resolve_hardware
 from gkestack.resolve.names import cloud_name
 from gkestack.resolve.reservation import Reservation
 from gkestack.resolve.surroundings import Surroundings
+from gkestack.spec import Nodes, Taint
 from gkestack.spec.base import Spec
 from gkestack.tokens import is_token
 
@@ -36,7 +37,7 @@ class Pool:
     reservation: Reservation | None
     zones: list[str]
     """Empty only when the location is unknown to the catalogue."""
-    nodes: spec.Nodes
+    nodes: Nodes
     slice_nodes: int | None
     """The size of a multi-host TPU slice."""
     workload_policy: str | None
@@ -44,7 +45,7 @@ class Pool:
     boot_disk_type: str | None
     max_pods_per_node: int
     labels: dict[str, str]
-    taints: list[spec.Taint]
+    taints: list[Taint]
     """Without those that GKE adds itself."""
     interfaces: list[Interface]
     gvnic: bool

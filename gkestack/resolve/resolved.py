@@ -160,8 +160,7 @@ class Resolved(Surroundings):
     @cached_property
     def state_prefix(self) -> str | None:
         """The stack's folder in the state bucket."""
-        state = self.spec.state
-        return f"{state.prefix.strip('/')}/{self.name}".lstrip("/") if state else None
+        return self.spec.state.folder_of(self.name) if self.spec.state else None
 
     @property
     def _own_zone(self) -> str:

@@ -14,6 +14,9 @@ class Surroundings:
         """The environment as it was written."""
         self.catalog = catalog
         self.project = environment.project
+        domain, _, project_id = environment.project.rpartition(":")
+        self.identity_pool = f"{project_id}.{domain}.svc.id.goog" if domain else f"{project_id}.svc.id.goog"
+        """The project's Workload Identity pool."""
         self.location = environment.location
         self.region = region_of(environment.location)
         self.zonal = self.region != self.location

@@ -28,6 +28,9 @@ class State(Spec):
     prefix: str = ""
     """A folder in it, below which each stack has one of its own."""
 
+    def folder_of(self, stack: str) -> str:
+        return f"{self.prefix.strip('/')}/{stack}".lstrip("/")
+
 
 class Providers(Spec):
     """Provider versions. They can only be raised."""
