@@ -316,18 +316,6 @@ TEAMS = {"pools": {"work": {}}, "workloads": {"team-a": {}, "team-b": {}}}
     ("rule", "at", "failing", "working"),
     [
         (
-            "kueue-unknown-reference",
-            ("kueue", "pools", 0),
-            TEAMS | {"kueue": {"pools": ["wrok"]}},
-            TEAMS | {"kueue": {"pools": ["work"]}},
-        ),
-        (
-            "kueue-unknown-reference",
-            ("kueue", "shares", "team-c"),
-            TEAMS | {"kueue": {"shares": {"team-c": 2}}},
-            TEAMS | {"kueue": {"shares": {"team-b": 2}}},
-        ),
-        (
             "kueue-nothing-to-share",
             ("kueue", "shares"),
             TEAMS | {"kueue": {"shares": {"team-a": 0, "team-b": 0}}},

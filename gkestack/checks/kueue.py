@@ -4,24 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gkestack.checks.rule import Problem, rule
-from gkestack.findings import suggest
 from gkestack.manifests.flavors import MAX_FLAVORS, MAX_TOLERATIONS, flavors, handed_out, taints
 from gkestack.resolve import Resolved
-
-
-@rule("kueue-unknown-reference", waivable=False)
-def unknown_reference(env: Resolved) -> Iterator[Problem]:
-    """`kueue.pools` and `kueue.shares` name pools and workloads of this environment."""
-    if not env.spec.kueue.enabled:
-        return
-    for index, key in enumerate(env.spec.kueue.pools or []):
-        if key not in env.pools:
-            yield Problem(("kueue", "pools", index), f'"{key}" is not among the node pools. {suggest(key, env.pools)}')
-    for key in env.spec.kueue.shares:
-        if key not in env.workloads:
-            yield Problem(
-                ("kueue", "shares", key), f'"{key}" is not among the workloads. {suggest(key, env.workloads)}'
-            )
 
 
 @rule("kueue-nothing-to-share")
@@ -30,7 +14,7 @@ def nothing_to_share(env: Resolved) -> Iterator[Problem]:
     kueue = env.spec.kueue
     if not kueue.enabled:
         return
-    if env.pools and not kueue.pools and not handed_out(env):
+    if env.pools and kueue.pools is None and not handed_out(env):
         message = (
             "Kueue has no pool to hand out: by default it leaves the system pool alone. "
             "Add a pool for jobs, or name the pools in `kueue.pools`."

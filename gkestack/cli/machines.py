@@ -42,7 +42,8 @@ def command(
             f"{prices.accelerator_date}). Zones as of {catalog.date}; they say nothing of quota or stock."
         )
     else:
-        print(f"The catalogue of {catalog.date} offers none there. Leave the location out to see where it does.")
+        where = "there. Leave the location out to see where it does" if location else "in any zone"
+        print(f"The catalogue of {catalog.date} offers none {where}.")
 
 
 def _row(offer: Offer) -> tuple[str, ...]:
