@@ -19,6 +19,8 @@ OFFLINE = {
     "GOOGLE_OAUTH_ACCESS_TOKEN": "dummy",
     "CHECKPOINT_DISABLE": "1",
     "HTTPS_PROXY": "http://127.0.0.1:9",
+    "HTTP_PROXY": "http://127.0.0.1:9",
+    "GCE_METADATA_HOST": "127.0.0.1:9",  # The provider asks the metadata server past any proxy.
     "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
 }
 
