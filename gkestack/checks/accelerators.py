@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from gkestack.catalog import TpuModel, region_of
 from gkestack.checks import clock
 from gkestack.checks.rule import Host, Problem, Problems, host_rule, pool_rule
-from gkestack.checks.words import either, nearest, within
+from gkestack.checks.words import either, within
 from gkestack.findings import listed
 from gkestack.resolve import Pool, Resolved
 from gkestack.resolve.gpu_networks import fabric_of
@@ -34,15 +34,26 @@ _NO_PARTITIONS = ("nvidia-l4", "nvidia-tesla-t4", "nvidia-tesla-p4", "nvidia-tes
 def unknown_gpu(env: Resolved, host: Host) -> Problems:
     """The GPU type exists. Only a machine newer than the catalogue may bring one that it lacks."""
     gpu, machine = host.hardware.gpu, host.hardware.machine
-    if not gpu or host.hardware.gpu_model or (machine and gpu.type == machine.accelerator):
+    if not gpu or host.hardware.gpu_model or (machine and gpu.type and gpu.type == machine.accelerator):
         return
     if not gpu.type:
         if machine:
             yield Problem(("gpu",), f"sets `gpu`, but {machine.name} comes with none. Name its `type`, or use g2.")
     elif machine or not gpu.type.startswith("nvidia-"):
         own = machine.accelerator if machine and not host.hardware.tpu else ""
-        hint = nearest(gpu.type, [own] if own else [name for name, one in env.catalog.gpus.items() if not one.retired])
+        hint = f'Did you mean "{own}"?' if own else accelerator_hint(gpu.type, current_gpus(env))
         yield Problem(("gpu", "type"), f'asks for "{gpu.type}", which is no GPU type. {hint}')
+
+
+def current_gpus(env: Resolved) -> list[str]:
+    return [name for name, model in env.catalog.gpus.items() if not model.retired]
+
+
+def accelerator_hint(given: str, types: list[str]) -> str:
+    """Types differ in one word, the model, which counts for more than likeness of spelling."""
+    models = {word for word in re.split(r"[-_ ]", given.lower()) if re.fullmatch(r"[a-z]+\d+[a-z]?", word)}
+    meant = [f'"{one}"' for one in types if models.intersection(one.split("-"))]
+    return f"Did you mean {either(meant)}?" if meant else f"Choose from {either(types)}."
 
 
 @host_rule("gpu-machine-mismatch", unless=_RAW_GPUS)
@@ -179,6 +190,17 @@ def _forms(tpu: TpuModel, topology: str) -> bool:
     axes = [int(axis) for axis in topology.split("x")]
     whole_cubes = tpu.axis_multiple and len(axes) == 3 and not any(axis % tpu.axis_multiple for axis in axes)
     return bool(whole_cubes) and 0 < math.prod(axes) <= tpu.max_chips
+
+
+@pool_rule("tpu-placement", unless="placement_policy upgrade_settings")
+def tpu_placement(env: Resolved, pool: Pool) -> Problems:
+    """A single-host TPU takes no placement, and a multi-host slice, which is compact, no blue-green upgrades."""
+    if not pool.hardware.tpu or is_token(pool.spec.tpu_topology):
+        return
+    if pool.spec.placement and not pool.slice_nodes:
+        yield Problem(("placement",), "has single-host TPUs, which take no placement. Remove `placement`.")
+    if pool.slice_nodes and pool.spec.upgrade.strategy == "blue-green":
+        yield Problem(("upgrade", "strategy"), "is a multi-host slice, which is upgraded as a whole. Use surge.")
 
 
 @pool_rule("tpu-slice", unless="placement_policy autoscaling node_count")

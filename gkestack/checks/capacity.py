@@ -1,5 +1,6 @@
 """Pool sizes, capacity modes and placement."""
 
+from gkestack.checks.locations import not_offered
 from gkestack.checks.rule import Host, Problem, Problems, host_rule, pool_rule
 from gkestack.checks.words import either, within
 from gkestack.resolve import Pool, Resolved
@@ -10,6 +11,7 @@ _RAW_SIZE = "autoscaling node_count"
 _RAW_CAPACITY = "spot preemptible flex_start queued_provisioning reservation_affinity"
 _NODES_PER_ZONE = 1000
 _FLEX_COMPACT_FAMILIES = ("a3-ultra", "a4", "h4d")
+_ZONE_RULES = ("unknown-location", "gpu-not-in-zone", "machine-not-in-zone")
 _LIST_TOKEN = "#{"
 
 
@@ -25,17 +27,17 @@ def min_above_max(env: Resolved, pool: Pool) -> Problems:
 
 @pool_rule("size-not-divisible", unless=f"{_RAW_SIZE} node_locations")
 def size_not_divisible(env: Resolved, pool: Pool) -> Problems:
-    """A fixed size divides by the pool's zones, whose number must be known at synth."""
+    """A fixed size divides by the pool's zones, so both are known at synth."""
     count, zones = pool.nodes.count, pool.zones
-    if not count or is_token(count) or pool.nodes.per_zone or pool.spec.reservation or pool.spec.tpu_topology:
+    if not count or pool.nodes.per_zone or pool.spec.reservation or pool.slice_nodes or _wrong_zones(env, pool):
         return
-    if (not zones and is_token(env.location)) or any(zone.startswith(_LIST_TOKEN) for zone in zones):
+    if not zones or any(zone.startswith(_LIST_TOKEN) for zone in zones) or (is_token(count) and len(zones) > 1):
         message = (
-            f"has {count} nodes in all, but GKE counts them by zone, and only Terraform knows the zones. "
-            "List its `zones`, or use `nodes: {count: N, per_zone: true}`."
+            "has a fixed size, which GKE counts by zone, but its total or its zones are unknown at synth. "
+            "Give it one zone, or use `nodes: {count: N, per_zone: true}`."
         )
         yield Problem(("nodes", "count"), message)
-    elif zones and count % len(zones) and not _zones_in_doubt(env, pool):
+    elif count % len(zones):
         lower = count - count % len(zones)
         sizes = either(size for size in (lower, lower + len(zones)) if size)
         message = (
@@ -45,13 +47,13 @@ def size_not_divisible(env: Resolved, pool: Pool) -> Problems:
         yield Problem(("nodes", "count"), message)
 
 
-def _zones_in_doubt(env: Resolved, pool: Pool) -> bool:
-    """The zones that a pool lands in follow from its hardware, and a mistake in either has its own finding."""
-    offered = pool.hardware.zones
-    if pool.spec.zones:
-        return len(set(pool.zones)) < len(pool.zones)
-    misspelt = pool.hardware.machine is None and not is_token(pool.hardware.machine_type) and pool.hardware.family
-    return bool(misspelt) or (offered is not None and offered.isdisjoint(pool.zones) and not is_token(pool.zones))
+def _wrong_zones(env: Resolved, pool: Pool) -> bool:
+    """Another error stops the synth, and its fix changes the zones."""
+    if any(waiver.rule in _ZONE_RULES for waiver in env.spec.waive):
+        return False
+    if not pool.zones:
+        return not is_token(env.location)
+    return any(not_offered(env, Host(pool.hardware, pool.spec, pool.zones)))
 
 
 @pool_rule("pool-size-limit", "warning", unless=_RAW_SIZE)
@@ -69,7 +71,7 @@ def pool_size_limit(env: Resolved, pool: Pool) -> Problems:
 def capacity_not_offered(env: Resolved, host: Host) -> Problems:
     """The machine type can be had in that way: some only reserved, as Spot or by flex-start, and some never as Spot."""
     machine = host.hardware.machine
-    if not machine or not (machine.only_provisioning or machine.family.no_spot):
+    if host.existing or not machine or not (machine.only_provisioning or machine.family.no_spot):
         return
     asked = host.spec.capacity if isinstance(host.spec, NodePool) else "reservation"
     way = {"queued": "flex-start", "preemptible": "spot"}.get(asked, asked)
@@ -127,7 +129,7 @@ def compact_placement(env: Resolved, pool: Pool) -> Problems:
         yield Problem(("placement",), f"asks for compact placement, which {name} lacks. Use {families}.")
     elif family and pool.spec.capacity == "queued":
         yield Problem(("placement",), "asks for compact placement, which queued provisioning excludes. Remove one.")
-    elif family and pool.flex_start and family.name not in _FLEX_COMPACT_FAMILIES:
+    elif family and pool.flex_start and not family.unverified and family.name not in _FLEX_COMPACT_FAMILIES:
         message = (
             f"asks for compact placement with flex-start on {name}. Only {either(_FLEX_COMPACT_FAMILIES)} has both."
         )

@@ -2,32 +2,23 @@
 
 from collections.abc import Iterator
 
+from gkestack.checks.accelerators import accelerator_hint, current_gpus
 from gkestack.checks.nodes import MAX_PODS
 from gkestack.checks.rule import Problem, Problems, cluster_rule, rule
-from gkestack.checks.words import nearest, within
+from gkestack.checks.words import within
 from gkestack.findings import At, dotted, listed
+from gkestack.provider.switches import SWITCHES, Switch
 from gkestack.resolve import Pool, Resolved
 from gkestack.spec import AutoProvisioning, Cluster, Limit
 from gkestack.tokens import is_token
 
-_STANDARD_ONLY = ("auto_provisioning", "max_pods_per_node", "prescale_nodes", "autoscaling_profile")
-_FIXED_BY_AUTOPILOT: dict[tuple[str, ...], object] = {
-    ("dataplane",): "v2",
-    ("workload_identity",): True,
-    ("shielded_nodes",): True,
-    ("intranode_visibility",): True,
-    ("managed_prometheus",): True,
-    ("image_streaming",): True,
-    ("dns",): "cloud-dns",
-    ("addons", "http_load_balancing"): True,
-    ("addons", "horizontal_pod_autoscaling"): True,
-    ("addons", "vertical_pod_autoscaling"): True,
-    ("addons", "node_local_dns"): True,
-    ("addons", "persistent_disk"): True,
-    ("addons", "gcs_fuse"): True,
-    ("addons", "filestore"): True,
-    ("addons", "config_connector"): False,
-}
+# Besides the switches, whose table says what Autopilot does with each.
+_ON_AUTOPILOT = (
+    *(switch for switch in SWITCHES if switch.autopilot != "takes"),
+    Switch("auto_provisioning", "cluster_autoscaling", "refuses"),
+    Switch("workload_identity", "workload_identity_config", "fixes"),
+    Switch("dns", "dns_config", "fixes", "cloud-dns"),
+)
 _WITHOUT_PROMETHEUS = ("system-components", "apiserver", "scheduler", "controller-manager")
 _TOLERATED_BY_SYSTEM = ("components.gke.io/gke-managed-components", "CriticalAddonsOnly", "kubernetes.io/arch")
 
@@ -45,12 +36,15 @@ def autopilot_setting(env: Resolved, cluster: Cluster) -> Problems:
     if not env.autopilot:
         return
     fix = "Remove it, or use `mode: standard`."
-    for key in filter(cluster.given, _STANDARD_ONLY):
-        yield Problem((key,), f"cluster.{key} is for Standard clusters, since Autopilot manages the nodes. {fix}")
-    for at, fixed in _FIXED_BY_AUTOPILOT.items():
-        owner = cluster.addons if at[1:] else cluster
-        if owner.given(at[-1]) and getattr(owner, at[-1]) != fixed:
-            yield Problem(at, f"Autopilot fixes cluster.{dotted(at)} at {str(fixed).lower()}. {fix}")
+    for switch in _ON_AUTOPILOT:
+        at, value = tuple(switch.key.split(".")), switch.of(cluster)
+        if not (cluster.addons if at[1:] else cluster).given(at[-1]):
+            continue
+        if switch.autopilot == "refuses":
+            if value is not False and value is not None:
+                yield Problem(at, f"cluster.{switch.key} is for Standard clusters only. {fix}")
+        elif value != switch.fixed:
+            yield Problem(at, f"Autopilot fixes cluster.{switch.key} at {str(switch.fixed).lower()}. {fix}")
     for key in ("logging", "monitoring"):
         if not getattr(cluster, key):
             yield Problem((key,), f"Autopilot cannot turn {key} off. {fix}")
@@ -65,9 +59,10 @@ def needs_dataplane_v2(env: Resolved, cluster: Cluster) -> Problems:
         message = "Dataplane V2 always enforces network policies. Remove `network_policy`, or use `dataplane: legacy`."
         yield Problem(("network_policy",), message)
     if cluster.dataplane != "v2" and not env.autopilot:
-        for key in ("cilium_policy", "dataplane_metrics", "dataplane_observability", "multi_networking"):
-            if getattr(env.spec.cluster, key):
-                yield Problem((key,), f"cluster.{key} needs Dataplane V2. Remove it, or `dataplane: legacy`.")
+        for switch in SWITCHES:
+            if switch.needs_dataplane_v2 and switch.of(env.spec.cluster):
+                message = f"cluster.{switch.key} needs Dataplane V2. Remove it, or remove `dataplane: legacy`."
+                yield Problem((switch.key,), message)
 
 
 @cluster_rule("needs-prometheus", unless="managed_prometheus enable_components")
@@ -75,7 +70,7 @@ def needs_prometheus(env: Resolved, cluster: Cluster) -> Problems:
     """Metrics that Managed Service for Prometheus collects need it on."""
     if cluster.managed_prometheus or env.autopilot:
         return
-    fix = "Remove that, or `managed_prometheus: false`."
+    fix = "Remove that, or remove `managed_prometheus: false`."
     if needing := [one for one in cluster.monitoring if one not in _WITHOUT_PROMETHEUS]:
         at = ("monitoring", cluster.monitoring.index(needing[0]))
         yield Problem(at, f"monitoring of {listed(needing)} needs managed Prometheus. {fix}")
@@ -94,7 +89,7 @@ def needs_workload_identity(env: Resolved) -> Problems:
     places += [("cluster", "mesh_certificates")] if cluster.mesh_certificates else []
     places += [("workloads",)] if env.workloads else []
     for at in places:
-        yield Problem(at, f"{dotted(at)} needs Workload Identity. Remove it, or `workload_identity: false`.")
+        yield Problem(at, f"{dotted(at)} needs Workload Identity. Remove it, or remove `workload_identity: false`.")
 
 
 @cluster_rule("needs-backup-agent", unless="gke_backup_agent_config")
@@ -118,11 +113,11 @@ def auto_provisioning_limit(env: Resolved, cluster: Cluster) -> Problems:
     """Each limit names a real accelerator, and has a maximum above zero and not below its minimum."""
     if not cluster.auto_provisioning or env.autopilot:
         return
-    known = {*env.catalog.gpus, *(tpu.accelerator for tpu in env.catalog.tpus.values())}
+    known = [*current_gpus(env), *sorted({tpu.accelerator for tpu in env.catalog.tpus.values()})]
     for at, limit in _limits(cluster.auto_provisioning):
         name, least = str(at[-1]), max(limit.min or 0, 1)
         if at[1] == "accelerators" and name not in known and not env.catalog.gpu(name):
-            yield Problem(at, f'"{name}" is no GPU or TPU type. {nearest(name, sorted(known))}')
+            yield Problem(at, f'"{name}" is no GPU or TPU type. {accelerator_hint(name, known)}')
         elif limit.max < least:
             yield Problem(at, f"the {name} limit has a maximum of {limit.max}. Use {least} or more, or lower `min`.")
 

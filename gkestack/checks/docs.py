@@ -23,6 +23,7 @@ OF_FILES = {
     "wrong-type": ("error", "Each value has its key's type."),
     "wrong-value": ("error", "Each value is one of its key's choices."),
     "reserved-text": ("error", "No text looks like a CDKTF token."),
+    "catalog-unreadable": ("error", "The project's own catalogue is whole, and of a format that this version reads."),
     "lock-unreadable": ("error", "The lock file is whole, and of a format that this version reads."),
     "protected-removed": ("error", "Nothing that the lock file records as protected has vanished."),
     "environment-removed": ("warning", "Each lock file that records something still has its environment."),

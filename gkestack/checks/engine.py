@@ -63,7 +63,8 @@ def _run(env: Resolved) -> Iterator[_Found]:
     for key, reservation in env.reservations.items():
         own = overridden(reservation.spec)
         hardware = _unknown(reservation.hardware) if "machine_type" in own else reservation.hardware
-        host = Host(hardware, reservation.spec, _UNKNOWN_ZONES if "zone" in own else [reservation.spec.zone])
+        zones = _UNKNOWN_ZONES if "zone" in own else [reservation.spec.zone]
+        host = Host(hardware, reservation.spec, zones, reservation.existing)
         yield from _run_host(env, host, own, ("reservations", key), f'reservation "{key}"')
     if env.spec.cluster.enabled and not env.autopilot:
         for pool in env.pools.values():

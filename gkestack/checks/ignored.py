@@ -16,6 +16,7 @@ _DESCRIBES_CLUSTER = (
     "workload_identity image_streaming high_throughput_logging release_channel maintenance"
 )
 _OF_MADE_THINGS = "overrides protect"
+_HOLD = "hold-upgrades"
 
 
 def _written(at: At, thing: Spec, keys: str, why: str) -> Problems:
@@ -32,7 +33,7 @@ def _all_but(at: At, thing: Spec, kept: str, why: str) -> Problems:
 def pools_without_standard_cluster(env: Resolved) -> Problems:
     """Node pools need a Standard cluster."""
     if not env.spec.cluster.enabled:
-        why = "there is no cluster. Remove it, or `cluster: false`."
+        why = "there is no cluster. Remove it, or remove `cluster: false`."
     elif env.autopilot:
         why = "Autopilot makes its own nodes, for what Pods request. Remove it, or use `cluster.mode: standard`."
     else:
@@ -48,7 +49,7 @@ def needs_cluster(env: Resolved) -> Problems:
     """With `cluster: false` nothing is set that only a cluster uses."""
     if env.spec.cluster.enabled:
         return
-    why = "there is no cluster. Remove it, or `cluster: false`."
+    why = "there is no cluster. Remove it, or remove `cluster: false`."
     yield from _all_but(("cluster",), env.spec.cluster, "enabled", why)
     places: list[At] = [("workloads", key) for key in env.workloads]
     places += [("encryption", use) for use in env.keys]
@@ -66,8 +67,6 @@ def not_made_here(env: Resolved) -> Problems:
         why = _elsewhere("cluster")
         yield from _all_but(("cluster",), given.cluster, _DESCRIBES_CLUSTER, why)
         yield from _all_but(("cluster", "maintenance"), given.cluster.maintenance, "hold_upgrades", why)
-        if "secrets" in env.keys:
-            yield Problem(("encryption", "secrets"), f"encryption.secrets has no effect: {why}")
     if env.network.existing:
         yield from _written(("network",), given.network, "mtu overrides", _elsewhere("network"))
     if env.network.subnet.existing:
@@ -89,6 +88,21 @@ def _elsewhere(noun: str) -> str:
     return f"the {noun} is managed elsewhere. Set it there, and remove it here."
 
 
+@rule("secrets-key-unused")
+def secrets_key_unused(env: Resolved) -> Problems:
+    """Secrets are encrypted only in a cluster made here."""
+    if env.spec.cluster.enabled and env.spec.cluster.existing and "secrets" in env.keys:
+        yield Problem(("encryption", "secrets"), f"encryption.secrets has no effect: {_elsewhere('cluster')}")
+
+
+@rule("webhook-ports-unused")
+def webhook_ports_unused(env: Resolved) -> Problems:
+    """Webhook ports are opened to a control plane that has a range of its own."""
+    if env.network.webhook_ports and not env.spec.cluster.control_plane_range:
+        why = "without `cluster.control_plane_range` the control plane needs no firewall rule. Remove it."
+        yield from _written(("network",), env.spec.network, "webhook_ports", why)
+
+
 @rule("no-effect")
 def no_effect(env: Resolved) -> Problems:
     """A setting has what it depends on, and nothing is set on what is switched off."""
@@ -100,11 +114,11 @@ def no_effect(env: Resolved) -> Problems:
         yield from _written(("encryption",), given.encryption, "ring", "no key is made here. Remove it.")
     if network.project is None:
         yield from _written(("network",), network, "host_grants", "without `project` this is no Shared VPC. Remove it.")
-    if network.webhook_ports and not given.cluster.control_plane_range:
-        why = "without `cluster.control_plane_range` the control plane needs no firewall rule. Remove it."
-        yield from _written(("network",), network, "webhook_ports", why)
-    if given.kueue.enabled and given.cluster.enabled and not env.pools:
-        yield Problem(("kueue",), "kueue has no effect: its queues are derived from node pools, and there is none.")
+    if given.kueue.enabled and given.cluster.enabled and (not env.pools or given.kueue.pools == []):
+        yield Problem(("kueue",), "kueue has no effect: its queues hand out node pools, and there is none.")
+    if given.cluster.maintenance.hold_upgrades and _HOLD in given.cluster.maintenance.exclusions:
+        message = f'the exclusion "{_HOLD}" has no effect: `hold_upgrades` makes one of that name. Rename it.'
+        yield Problem(("cluster", "maintenance", "exclusions", _HOLD), message)
     for key, filestore in given.filestores.items():
         if filestore.tier in REGIONAL_FILESTORE_TIERS:
             yield from _written(
@@ -120,6 +134,7 @@ def _switches(env: Resolved) -> Iterator[tuple[At, Spec | None]]:
     yield ("encryption", "secrets"), given.encryption.secrets
     yield ("encryption", "boot_disks"), given.encryption.boot_disks
     yield ("backup",), given.backup
+    yield ("kueue",), given.kueue
     for key, disk in given.disks.items():
         yield ("disks", key, "snapshots"), disk.snapshots
 

@@ -1,10 +1,12 @@
-"""Kueue's settings."""
+"""Kueue's settings.
+
+The manifests are imported late, so that an environment without Kueue does not pay for them.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from gkestack.checks.rule import Problem, rule
-from gkestack.manifests.flavors import MAX_FLAVORS, MAX_TOLERATIONS, flavors, handed_out, taints
 from gkestack.resolve import Resolved
 
 
@@ -14,6 +16,8 @@ def nothing_to_share(env: Resolved) -> Iterator[Problem]:
     kueue = env.spec.kueue
     if not kueue.enabled:
         return
+    from gkestack.manifests.flavors import handed_out
+
     if env.pools and kueue.pools is None and not handed_out(env):
         message = (
             "Kueue has no pool to hand out: by default it leaves the system pool alone. "
@@ -31,6 +35,8 @@ def limit(env: Resolved) -> Iterator[Problem]:
     """Kueue takes at most 8 tolerations in a flavor, and 64 flavors in a queue."""
     if not env.spec.kueue.enabled:
         return
+    from gkestack.manifests.flavors import MAX_FLAVORS, MAX_TOLERATIONS, flavors, taints
+
     offered = flavors(env)
     for flavor in offered:
         if (count := len(taints(flavor.pool))) > MAX_TOLERATIONS:
@@ -52,6 +58,8 @@ def pool_left_out(env: Resolved) -> Iterator[Problem]:
     """It is known at synth what each pool that Kueue hands out can schedule."""
     if not env.spec.kueue.enabled:
         return
+    from gkestack.manifests.flavors import flavors, handed_out
+
     known = {flavor.pool.key for flavor in flavors(env)}
     for pool in handed_out(env):
         if pool.key not in known:

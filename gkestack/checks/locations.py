@@ -61,32 +61,34 @@ def zone_restricted(env: Resolved) -> Problems:
 def gpu_not_in_zone(env: Resolved, host: Host) -> Problems:
     """Each zone of a pool or reservation offers its GPU."""
     if host.hardware.gpu:
-        yield from _not_offered(env, host)
+        yield from not_offered(env, host)
 
 
 @host_rule("machine-not-in-zone")
 def machine_not_in_zone(env: Resolved, host: Host) -> Problems:
     """Each zone of a pool or reservation offers its machine type or TPU."""
     if not host.hardware.gpu:
-        yield from _not_offered(env, host)
+        yield from not_offered(env, host)
 
 
 @host_rule("zone-unconfirmed", "warning")
 def zone_unconfirmed(env: Resolved, host: Host) -> Problems:
     """Google documents the hardware in each zone, and needs no approval for it there."""
     model = host.hardware.gpu_model
-    for at, zone in _zones_without(env, host):
-        if _undocumented(env, host, zone):
-            yield Problem(
-                at, f"asks for {_asked(host)} in {zone}, where Google documents none. {_offer(env, host, zone)}"
-            )
-    for index, zone in enumerate(host.zones if model and model.limited_zones else ()):
-        if model and zone in model.limited_zones:
-            message = f"asks for {model.name} in {zone}, which needs your account team's approval. Waive this if given."
-            yield Problem(_place(host, index), message)
+    # By place, so that the zones that a pool did not list itself give one finding.
+    doubts = {
+        at: f"asks for {_asked(host)} in {zone}, where Google documents none. {_offer(env, host, zone)}"
+        for at, zone in _zones_without(env, host)
+        if _undocumented(env, host, zone)
+    }
+    for index, zone in enumerate(host.zones):
+        if model and zone in model.limited_zones and not host.existing:
+            message = f"asks for {model.name} in {zone}, which needs your account team's approval."
+            doubts[_place(host, index)] = f"{message} Use another zone, or waive this if you have it."
+    yield from map(Problem._make, doubts.items())
 
 
-def _not_offered(env: Resolved, host: Host) -> Problems:
+def not_offered(env: Resolved, host: Host) -> Problems:
     missing = [(at, zone) for at, zone in _zones_without(env, host) if not _undocumented(env, host, zone)]
     if missing and isinstance(host.spec, NodePool) and not host.spec.zones:
         at, zone = missing[0]
@@ -120,7 +122,9 @@ def _in_reach(env: Resolved, host: Host, zone: str) -> bool:
 
 
 def _undocumented(env: Resolved, host: Host, zone: str) -> bool:
-    """The API lists it somewhere in the region, or the zone is one whose machines Google does not list."""
+    """It is reserved there, the API lists it somewhere in the region, or Google lists no machines for the zone."""
+    if host.existing:
+        return True
     machine, model = host.hardware.machine, host.hardware.gpu_model
     source = model if model and model.attached else machine
     return bool(source and region_of(zone) in source.other_regions) or env.catalog.zones[zone].kind != "standard"
@@ -145,7 +149,7 @@ def _offer(env: Resolved, host: Host, zone: str) -> str:
         return f"In {region} it is offered in {listed(nearby)} (catalogue of {env.catalog.date})."
     regions = sorted({region_of(one) for one in offered})
     closest = [one for one in regions if one.partition("-")[0] == region.partition("-")[0]] or regions
-    elsewhere = f"Use other hardware, or {listed(closest, 'or')}" if closest else "Use other hardware"
+    elsewhere = f"Use other hardware, or move to {listed(closest, 'or')}" if closest else "Use other hardware"
     return f"No zone of {region} is known to offer it. {elsewhere} (catalogue of {env.catalog.date})."
 
 

@@ -26,13 +26,13 @@ class _Custom(NamedTuple):
     gb_per_vcpu: tuple[float, float] = (0.5, 8)
 
 
-_AMD = _Custom((2, 4, 8, *range(16, 97, 16)), "2, 4, 8 or a multiple of 16 up to 96")
 _CUSTOM = {
     "n1": _Custom((1, *range(2, 97, 2)), "1 or an even number up to 96", (0.9, 6.5)),
     "e2": _Custom(range(2, 33, 2), "an even number up to 32"),
     "n2": _Custom((*range(2, 33, 2), *range(36, 129, 4)), "an even number up to 32, or a multiple of 4 up to 128"),
-    "n2d": _AMD,
+    "n2d": _Custom((2, 4, 8, *range(16, 97, 16)), "2, 4, 8 or a multiple of 16 up to 96"),
     "n4": _Custom(range(2, 81, 2), "an even number up to 80"),
+    "n4d": _Custom(range(2, 97, 2), "an even number up to 96"),
     "g2": _Custom((4, 8, 12, 16, 24, 32, 48, 96), "4, 8, 12, 16, 24, 32, 48 or 96", (3, 8)),
 }
 _E2_MOST_GB = 128
@@ -125,7 +125,7 @@ def hardware_retired(env: Resolved, host: Host) -> Problems:
 def cpu_platform(env: Resolved, host: Host) -> Problems:
     """The minimum CPU platform is one that the machine runs on."""
     asked, machine, family = host.hardware.min_cpu_platform, host.hardware.machine, host.hardware.family
-    if not asked or not family or not family.arch or asked.lower() == "automatic" or host.hardware.tpu:
+    if not asked or not family or family.unverified or asked.lower() == "automatic" or host.hardware.tpu:
         return
     platforms = [] if machine and machine.shared_core else family.cpu_platforms
     accepted = [*platforms, *_FORMER_PLATFORMS.get(family.name, ())]
@@ -217,7 +217,7 @@ def threads_per_core(env: Resolved, pool: Pool) -> Problems:
         family = machine.family
         no_setting = machine.shared_core or machine.vcpus < 2 or family.name == "t2d" or family.arch == "arm64"
         if no_setting or (family.vcpu_is_core and asked == 2):
-            message = f"asks for {asked} threads a core, but {machine.name} has no such setting. Remove it."
+            message = f"sets `threads_per_core: {asked}`, but {machine.name} has no such setting. Remove it."
             yield Problem(("threads_per_core",), message)
 
 

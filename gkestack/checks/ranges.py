@@ -41,7 +41,7 @@ _NODES: At = ("network", "nodes")
 _PODS: At = ("network", "pods")
 
 
-@rule("cidr-syntax")
+@rule("cidr-syntax", waivable=False)
 def cidr_syntax(env: Resolved) -> Problems:
     """A range is its first IPv4 address and a prefix length."""
     written = [(claim.at, claim.text) for claim in claims(env) if not _left_to_gke(env, claim)]

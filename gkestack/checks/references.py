@@ -13,7 +13,7 @@ from gkestack.tokens import is_token
 
 @rule("unknown-reference", waivable=False)
 def unknown_reference(env: Resolved) -> Problems:
-    """A key that names a reservation, bucket or Pod range names one of this environment."""
+    """A key that names a reservation, bucket, Pod range, pool or workload names one of this environment."""
 
     def missing(at: At, name: str | None, section: str, known: Mapping[str, object]) -> Problems:
         if name is not None and name not in known:
@@ -31,6 +31,10 @@ def unknown_reference(env: Resolved) -> Problems:
             yield from missing(("workloads", key, "buckets", name), name, "buckets", env.buckets)
     for key, bucket in env.buckets.items():
         yield from missing(("buckets", key, "usage_logs"), bucket.usage_logs, "buckets", env.buckets)
+    for index, name in enumerate(env.spec.kueue.pools or ()):
+        yield from missing(("kueue", "pools", index), name, "node pools", env.pools)
+    for name in env.spec.kueue.shares:
+        yield from missing(("kueue", "shares", name), name, "workloads", env.workloads)
 
 
 @rule("duplicate-name", waivable=False)

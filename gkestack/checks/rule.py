@@ -21,6 +21,8 @@ class Host(NamedTuple):
     hardware: Hardware
     spec: spec.NodePool | spec.Reservation
     zones: list[str]
+    existing: bool = False
+    """Google has granted this reservation, which may hold what the catalogue does not offer."""
 
 
 class Clash(NamedTuple):

@@ -107,13 +107,13 @@ def range_taken(envs: Sequence[Resolved]) -> Iterator[Clash]:
 
 @joint_rule("gateway-taken")
 def gateway_taken(envs: Sequence[Resolved]) -> Iterator[Clash]:
-    """A network has one NAT gateway in a region, and one peering for private services."""
+    """A subnet has one NAT gateway, and a network one peering for private services."""
 
     def gateways(env: Resolved) -> Iterator[_Held]:
         network = env.network
         if env.uses_network and network.nat and network.nat.enabled and not network.nat.overrides:
-            words = f'a NAT gateway for "{network.name}" in {env.region}'
-            yield _Held(("nat", *_vpc(env), env.region), ("network", "nat"), words)
+            words = f'a NAT gateway for the subnet "{network.subnet.name}"'
+            yield _Held(("nat", *_vpc(env), env.region, network.subnet.name), ("network", "nat"), words)
         if env.uses_network and network.private_service_access.enabled:
             words = f'private service access for "{network.name}"'
             yield _Held(("peering", *_vpc(env)), ("network", "private_service_access"), words)

@@ -6,7 +6,7 @@ from gkestack.checks.rule import RULES, Rule
 from gkestack.checks.words import nearest
 from gkestack.findings import At, Finding, dotted
 from gkestack.resolve import Resolved
-from gkestack.tokens import is_token
+from gkestack.tokens import is_token, mentions_token
 
 
 class Waivers:
@@ -35,8 +35,10 @@ class Waivers:
             yield Finding("waiver-invalid", "error", message, ("waive", index, "rule"), stack=self._env.name)
 
     def unused(self, rules_run: Iterable[Rule[object]]) -> Iterator[Finding]:
-        ids = {rule.id for rule in rules_run if rule.waivable} if self._written else set()
+        if self._written <= self._used or mentions_token(repr(self._env.spec)):
+            return  # A token may stand for the very value that a waiver is about.
+        ids = {rule.id for rule in rules_run if rule.waivable}
         for index, waiver in enumerate(self._env.spec.waive):
-            if waiver.rule in ids and (waiver.rule, waiver.at) not in self._used and not is_token(waiver.at):
+            if waiver.rule in ids and (waiver.rule, waiver.at) not in self._used:
                 message = f"{waiver.rule} finds nothing at {waiver.at}. Remove the waiver, or correct its `at`."
                 yield Finding("waiver-unused", "warning", message, ("waive", index), stack=self._env.name)
