@@ -1,0 +1,60 @@
+"""A loopback stand-in for Google's APIs, against which real Terraform and the real provider can deploy.
+
+It shows what the provider sends and decides. Its refusals and defaults follow Google's documentation and public
+bug reports, and were never compared with Google Cloud. It checks no permissions of the caller and runs no nodes.
+
+    with StandIn() as google:
+        subprocess.run(["terraform", "apply", "-auto-approve"], env=os.environ | google.env, check=True)
+        assert google.get("nodePools", "gpu")["config"]["machineType"] == "g2-standard-8"
+        assert google.refusals == []
+
+`google.env` makes it the HTTPS proxy, so no endpoint is set anywhere. It forwards nothing; other hosts get 403.
+Any project id works, and starts with only Service Usage and Resource Manager enabled.
+
+A *kind* is the collection in Google's resource names: clusters, nodePools, networks, subnetworks, routers, firewalls,
+addresses, disks, reservations, resourcePolicies, instanceGroupManagers, keyRings, cryptoKeys, cryptoKeyVersions,
+serviceAccounts, workloadIdentityPools, providers, buckets, objects, instances (Filestore), repositories, backupPlans,
+memberships, connections, budgets, notificationChannels. A *name* is a full resource name, or any end of it that
+picks out one resource: "gpu", "prod/nodePools/gpu". A service account's name ends in its email.
+
+Reading (resources are copies, in the JSON of Google's API)
+    google.names(kind)                    sorted last parts of the names
+    google.all(kind)                      {full name: resource}
+    google.get(kind, name)                one resource; LookupError unless exactly one matches
+    google.grants(kind, name)             {(role, member)}; also for the kind "projects"
+    google.node_count(pool)               nodes over all zones
+    google.objects(bucket)                {object name: bytes}
+    google.enabled(project)               {"container.googleapis.com", ...}
+    google.project_number(project)        a string, the same in every stand-in
+
+Logs (plain lists: clear() them between steps)
+    google.changes                        Change(method, name, body) for each write that took effect, such as
+                                          "container.nodePools.update"; the gcs backend's are "storage.objects.*"
+    google.refusals                       Refusal(method, name, code, message), but for a read that found nothing
+
+By hand (not logged, and needing no enabled API)
+    google.enable(project, "container")   enabling Compute Engine makes the default network
+    google.add_network(project, name, region, nodes=..., ranges={"pods": ...})     with a subnet of the same name
+    google.add_cluster(project, name, location, **fields)                          fields as in GKE's Cluster
+    google.add_bucket(project, name), google.put_object(bucket, name, data)
+    google.call("POST", "https://compute.googleapis.com/compute/v1/...", body)     any method; raises ApiError
+    google.edit(kind, name, patch)        drift: an unchecked merge patch, in which None removes
+    google.remove(kind, name)             unchecked too
+
+Faults, each for the next write that matches the end of `method` and, if given, `name` (full, or its last part)
+    google.fail("quota", "nodePools.create", name="gpu")     403; nothing is made
+    google.fail("stockout", "nodePools.create")              the operation fails; a pool or cluster stays, in ERROR
+    google.fail("internal", "clusters.create")               the operation fails; nothing is made
+    google.fail("500", "networks.insert", times=2)           HTTP 500, which the provider retries by itself
+On a method that has no operation, "stockout" and "internal" are an HTTP 500 too.
+
+Waiting is nearly all the provider's own: 10 s for a new service account, 5 s for a changed one, 3 s for each write to
+an IAM policy, and 3 s for each batch of project services or project grants. Only the last can be set:
+`batching { send_after = "100ms" }` in the provider block. A higher `-parallelism` overlaps the others.
+"""
+
+from .cloud import ApiError
+from .control import StandIn
+from .dispatch import Change, Refusal
+
+__all__ = ["ApiError", "Change", "Refusal", "StandIn"]

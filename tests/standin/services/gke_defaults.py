@@ -1,0 +1,128 @@
+"""What GKE fills into a cluster."""
+
+from tests.standin.cloud import CREATED, region_of
+from tests.standin.trees import dig, fill, put
+
+from .gke_nodes import DEFAULT_SCOPES
+
+REGIONS_WITHOUT_ZONE_A = ("us-east1", "europe-west1")
+DEFAULTS = {
+    "createTime": CREATED,
+    "endpoint": "203.0.113.10",
+    "labelFingerprint": "a9dc16a7",
+    "masterAuth": {"clusterCaCertificate": "c3RhbmQtaW4="},
+    "legacyAbac": {},
+    "addonsConfig": {},
+    "autoscaling": {"autoscalingProfile": "BALANCED"},
+    "databaseEncryption": {"state": "DECRYPTED"},
+    "defaultMaxPodsConstraint": {"maxPodsPerNode": "110"},
+    "loggingService": "logging.googleapis.com/kubernetes",
+    "monitoringService": "monitoring.googleapis.com/kubernetes",
+    "maintenancePolicy": {"resourceVersion": "e3b0c442"},
+    "networkConfig": {"enableL4ilbSubsetting": True},
+    "nodePoolDefaults": {"nodeConfigDefaults": {"loggingConfig": {"variantConfig": {"variant": "DEFAULT"}}}},
+    "notificationConfig": {"pubsub": {}},
+    "securityPostureConfig": {"mode": "BASIC", "vulnerabilityMode": "VULNERABILITY_MODE_UNSPECIFIED"},
+    "controlPlaneEndpointsConfig": {
+        "dnsEndpointConfig": {"endpoint": "gke-stand-in.invalid"},
+        "ipEndpointsConfig": {"enabled": True, "authorizedNetworksConfig": {}},
+    },
+}
+# Clients leave out false and empty values, so a block that was sent is taken whole, however empty.
+BLOCKS = {
+    "releaseChannel": {"channel": "REGULAR"},
+    "shieldedNodes": {"enabled": True},
+    "addonsConfig.gcePersistentDiskCsiDriverConfig": {"enabled": True},
+    "addonsConfig.kubernetesDashboard": {"disabled": True},
+    "addonsConfig.networkPolicyConfig": {"disabled": True},
+    "loggingConfig.componentConfig": {"enableComponents": ["SYSTEM_COMPONENTS", "WORKLOADS"]},
+    "monitoringConfig.componentConfig": {"enableComponents": ["SYSTEM_COMPONENTS", "STORAGE", "POD", "DEPLOYMENT"]},
+    "monitoringConfig.managedPrometheusConfig": {"enabled": True},
+    "networkConfig.defaultSnatStatus": {},
+    "networkConfig.serviceExternalIpsConfig": {},
+}
+AUTOPILOT = {
+    "addonsConfig": {
+        "dnsCacheConfig": {"enabled": True},
+        "gcpFilestoreCsiDriverConfig": {"enabled": True},
+        "gcsFuseCsiDriverConfig": {"enabled": True},
+    },
+    "autoscaling": {
+        "autoscalingProfile": "OPTIMIZE_UTILIZATION",
+        "resourceLimits": [{"resourceType": kind, "maximum": "1000000000"} for kind in ("cpu", "memory")],
+    },
+    "networkConfig": {
+        "datapathProvider": "ADVANCED_DATAPATH",
+        "dnsConfig": {
+            "clusterDns": "CLOUD_DNS",
+            "clusterDnsScope": "CLUSTER_SCOPE",
+            "clusterDnsDomain": "cluster.local",
+        },
+        "gatewayApiConfig": {"channel": "CHANNEL_STANDARD"},
+    },
+    "verticalPodAutoscaling": {"enabled": True},
+}
+AUTOPILOT_FORCED = ("autoscaling.enableNodeAutoprovisioning", "networkConfig.enableIntraNodeVisibility")
+AUTOPROVISIONING = {
+    "serviceAccount": "default",
+    "oauthScopes": DEFAULT_SCOPES,
+    "imageType": "COS_CONTAINERD",
+    "management": {},
+    "upgradeSettings": {"strategy": "SURGE"},
+}
+
+
+def complete(cluster, project, location):
+    if dig(cluster, "autopilot.enabled"):
+        _complete_autopilot(cluster, project)
+    fill(cluster, DEFAULTS)
+    for path, block in BLOCKS.items():
+        fill_whole(cluster, path, block)
+    cluster |= {"location": location, "zone": location}
+    fill(cluster, {"locations": _default_zones(location)})
+    if dig(cluster, "autoscaling.enableNodeAutoprovisioning"):
+        path = "autoscaling.autoprovisioningNodePoolDefaults"
+        fill_whole(cluster, f"{path}.management", {"autoRepair": True, "autoUpgrade": True})
+        fill_whole(cluster, f"{path}.upgradeSettings", {"maxSurge": 1})
+        fill(dig(cluster, path), AUTOPROVISIONING)
+    if cluster["databaseEncryption"]["state"] == "ENCRYPTED":
+        cluster["databaseEncryption"]["state"] = "ALL_OBJECTS_ENCRYPTION_ENABLED"
+    if dig(cluster, "maintenancePolicy.window.dailyMaintenanceWindow"):
+        put(cluster, "maintenancePolicy.window.dailyMaintenanceWindow.duration", "PT4H0M0S")
+    _complete_endpoints(cluster)
+
+
+def fill_whole(cluster, path, block):
+    if dig(cluster, path) is None:
+        put(cluster, path, {})
+        fill(dig(cluster, path), block)
+
+
+def _default_zones(location):
+    if location != region_of(location):
+        return [location]
+    return [f"{location}-{letter}" for letter in ("bcd" if location in REGIONS_WITHOUT_ZONE_A else "abc")]
+
+
+def _complete_autopilot(cluster, project):
+    fill(cluster, AUTOPILOT | {"workloadIdentityConfig": {"workloadPool": f"{project}.svc.id.goog"}})
+    for path in (*AUTOPILOT_FORCED, "shieldedNodes.enabled"):
+        put(cluster, path, True)
+    auto_monitoring = "monitoringConfig.managedPrometheusConfig.autoMonitoringConfig"
+    if dig(cluster, f"{auto_monitoring}.scope") == "NONE":
+        put(cluster, auto_monitoring, None)
+
+
+def _complete_endpoints(cluster):
+    """GKE reports the endpoints twice: in their own block, and in the older fields that it replaced."""
+    endpoints = cluster["controlPlaneEndpointsConfig"]["ipEndpointsConfig"]
+    public = endpoints["enabled"] and endpoints.get("enablePublicEndpoint", True)
+    addresses = {
+        "privateEndpoint": "10.0.0.2" if endpoints["enabled"] else "",
+        "publicEndpoint": DEFAULTS["endpoint"] if public else "",
+    }
+    endpoints |= addresses | {"enablePublicEndpoint": public}
+    cluster["masterAuthorizedNetworksConfig"] = endpoints["authorizedNetworksConfig"]
+    private_nodes = dig(cluster, "networkConfig.defaultEnablePrivateNodes", False)
+    older = {"enablePrivateEndpoint": not public, "enablePrivateNodes": private_nodes}
+    cluster["privateClusterConfig"] = cluster.get("privateClusterConfig", {}) | addresses | older
