@@ -41,6 +41,8 @@ ABOUT_TOKENS = NEEDS_KNOWN_ZONES, "kueue-pool-left-out"
 
 
 def _places(value, at=()):
+    if at == ("waive",):
+        return  # A waiver is read at synth alone: one made of tokens covers nothing, and its finding is a true one.
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _places(item, (*at, key))
