@@ -8,7 +8,11 @@ from importlib.resources import files
 from .cloud import ApiError
 
 # The provider sends these, though the public documents leave them out.
-UNDOCUMENTED = {("RouterNat", "initialNatIps"), ("NetworkRoutingConfig", "deleteBgpAlwaysCompareMed")}
+UNDOCUMENTED = {
+    ("Network", "fingerprint"),
+    ("RouterNat", "initialNatIps"),
+    ("NetworkRoutingConfig", "deleteBgpAlwaysCompareMed"),
+}
 JSON_TYPES = {"string": str, "boolean": bool, "integer": int, "number": (int, float), "array": list, "object": dict}
 
 

@@ -78,7 +78,7 @@ class Handler(BaseHTTPRequestHandler):
                 reply = self.error(ApiError(501, f"The stand-in failed: {traceback.format_exc()}"))
         self.reply(*reply)
 
-    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve  # noqa: N815 (http.server names them)
 
     def read_payload(self):
         if self.headers.get("Transfer-Encoding") != "chunked":
