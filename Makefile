@@ -9,7 +9,7 @@ synth: setup
 
 setup:
 	@$(PYTHON) gkestack/toolchain/bootstrap.py
-	@.venv/bin/python -c 'from gkestack.toolchain.install import install; install(print)'
+	@.venv/bin/gkestack setup
 
 test: setup
 	$(RUN) ruff check

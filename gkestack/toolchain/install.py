@@ -105,15 +105,12 @@ def _steps() -> list[Step]:
     npm_files = [(shipped_root() / name).read_text(encoding="utf-8") for name in NPM_FILES]
     packages = sorted(path.name for path in SITE_PACKAGES.glob("*.dist-info"))
     programs = "Installing Node, Terraform, OpenTofu and the providers from conda-forge"
-    steps = [
+    return [
         Step("programs", programs, CONDA_PACKAGES, CONDA / "bin" / "node", _install_programs),
         Step("cdktf", "Installing cdktf-cli from npm", npm_files, NPM / "node_modules", _install_cdktf),
         Step("bytecode", "Byte-compiling the Python packages", packages, SITE_PACKAGES, _compile_packages),
+        Step("bindings", "Building jsii's caches", packages, SITE_PACKAGES, _build_jsii_caches),
     ]
-    library = shipped_root() / "constructs_lib"
-    if (library / "bindings" / "__main__.py").exists() or (library / "bindings.py").exists():
-        steps.append(Step("bindings", "Building jsii's caches", packages, SITE_PACKAGES, _build_jsii_caches))
-    return steps
 
 
 def install(announce: Callable[[str], None]) -> list[str]:
