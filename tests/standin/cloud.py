@@ -4,6 +4,8 @@ import itertools
 import re
 import zlib
 from collections import defaultdict
+from contextlib import contextmanager
+from copy import deepcopy
 
 ALWAYS_ENABLED = ("serviceusage.googleapis.com", "cloudresourcemanager.googleapis.com")
 CREATED = "2026-01-01T00:00:00Z"
@@ -106,6 +108,15 @@ class Cloud:
         for user in self.users(name):
             message = f"The resource '{name}' is already being used by '{user}'"
             raise ApiError(400, message, "resourceInUseByAnotherResource")
+
+    @contextmanager
+    def all_or_nothing(self):
+        before = deepcopy((self.resources, self.uses, self.identity_pools))
+        try:
+            yield
+        except ApiError:
+            self.resources, self.uses, self.identity_pools = before
+            raise
 
     def remove(self, name):
         """Forget a resource and all beneath it."""

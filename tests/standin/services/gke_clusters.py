@@ -1,7 +1,5 @@
 """GKE clusters."""
 
-from copy import deepcopy
-
 from tests.standin.cloud import ApiError, location_of, project_of, region_of, short
 from tests.standin.collection import Collection
 from tests.standin.policies import COMPUTE_AGENT, GKE_AGENT, require_account, require_key
@@ -72,14 +70,10 @@ class Clusters(GkeCollection):
         first = {"name": "default-pool", "config": config, "initialNodeCount": cluster.get("initialNodeCount", 0)}
         cluster["currentMasterVersion"] = full_version(cluster.get("initialClusterVersion"))
         self._place(name, cluster)
-        before = deepcopy((self.cloud.resources, self.cloud.uses, self.cloud.identity_pools))
-        try:
+        with self.cloud.all_or_nothing():
             self.add(name, cluster)
             for pool in pools or [first]:
                 NodePools(self.cloud).add(f"{name}/nodePools/{pool['name']}", pool)
-        except ApiError:
-            self.cloud.resources, self.cloud.uses, self.cloud.identity_pools = before
-            raise
         return {}
 
     def _place(self, name, cluster):
@@ -176,10 +170,12 @@ class Clusters(GkeCollection):
         for field, value in fields.items():
             _apply(call.api, cluster, field, value)
         old_zones = self.cloud.find(call.name)["locations"]
-        self.save(call.name, cluster)
-        if cluster["locations"] != old_zones:
-            for pool in self._pools(call.name):
-                NodePools(self.cloud).apply(pool, {"locations": list(cluster["locations"])})
+        with self.cloud.all_or_nothing():
+            self.save(call.name, cluster)
+            # Google documents that new cluster zones go to every pool, even one with zones of its own.
+            if cluster["locations"] != old_zones:
+                for pool in self._pools(call.name):
+                    NodePools(self.cloud).apply(pool, {"locations": list(cluster["locations"])})
         return {}
 
     def _update_pool(self, name, fields):

@@ -89,6 +89,8 @@ def complete(cluster, project, location):
         cluster["databaseEncryption"]["state"] = "ALL_OBJECTS_ENCRYPTION_ENABLED"
     if dig(cluster, "maintenancePolicy.window.dailyMaintenanceWindow"):
         put(cluster, "maintenancePolicy.window.dailyMaintenanceWindow.duration", "PT4H0M0S")
+    if not dig(cluster, "resourceUsageExportConfig.bigqueryDestination"):
+        cluster.pop("resourceUsageExportConfig", None)
     _complete_endpoints(cluster)
 
 
