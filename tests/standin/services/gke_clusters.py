@@ -18,7 +18,6 @@ MOVED = {
     "autopilotClusterPolicyConfig": "autopilot.clusterPolicyConfig",
     "autopilotWorkloadPolicyConfig": "autopilot.workloadPolicyConfig",
     "privilegedAdmissionConfig": "autopilot.privilegedAdmissionConfig",
-    "clusterAutoscaling": "autoscaling",
     "containerdConfig": f"{NODE_DEFAULTS}.containerdConfig",
     "gcfsConfig": f"{NODE_DEFAULTS}.gcfsConfig",
     "nodeKubeletConfig": f"{NODE_DEFAULTS}.nodeKubeletConfig",
@@ -209,6 +208,11 @@ class Clusters(GkeCollection):
 def _apply(api, cluster, field, value):
     if field in PARTIAL:
         cluster[field] |= value
+    elif field == "clusterAutoscaling":
+        # An update that says nothing of the auto-provisioning defaults leaves them as they are.
+        defaults = "autoprovisioningNodePoolDefaults"
+        put(value, defaults, value.get(defaults) or cluster["autoscaling"].get(defaults))
+        cluster["autoscaling"] = value
     elif field in SWITCHES:
         put(cluster, SWITCHES[field], value.get("enabled", False))
     elif field in ("additionalPodRangesConfig", "removedAdditionalPodRangesConfig"):
