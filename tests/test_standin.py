@@ -118,3 +118,10 @@ def test_a_stock_out_leaves_the_pool_in_error(google):
     google.fail("stockout", "nodePools.create")
     assert "GCE_STOCKOUT" in add_pool(google)["statusMessage"]
     assert google.get("nodePools", "work")["status"] == "ERROR"
+
+
+def test_growing_a_boot_disk_keeps_its_type(google):
+    add_pool(google, bootDisk={"diskType": "pd-ssd", "sizeGb": "200"})
+    google.call("PUT", f"{GKE}/main/nodePools/work", {"bootDisk": {"sizeGb": "300"}})
+    config = google.get("nodePools", "work")["config"]
+    assert (config["diskType"], config["diskSizeGb"]) == ("pd-ssd", 300)

@@ -166,6 +166,8 @@ class NodePools(GkeCollection):
                 pool["version"] = self.cloud.find(parent_of(name))["currentMasterVersion"] if value == "-" else value
             elif key == "nodeNetworkConfig":
                 merge(pool["networkConfig"], value)
+            elif key == "bootDisk":
+                merge(pool["config"]["bootDisk"], value)
             else:
                 put(pool["config"], key, value)
         return self.save(name, pool)
