@@ -1,0 +1,1 @@
+"""What a change destroys, restarts and costs."""

@@ -1,0 +1,86 @@
+"""Changes that let more people or addresses in."""
+
+from collections.abc import Iterator
+from ipaddress import ip_network
+from typing import Any
+
+from gkestack.review import facts
+from gkestack.review.change import Change
+from gkestack.review.values import Pending, at, many
+from gkestack.review.words import Words, shown
+
+_AUTHORIZED = "master_authorized_networks_config"
+_OPENINGS: dict[str, list[tuple[str, object, str]]] = {
+    # An attribute, the value that opens something, and what follows.
+    facts.CLUSTER: [
+        ("private_cluster_config.enable_private_nodes", False, "gives its nodes public addresses"),
+        (f"{_AUTHORIZED}.gcp_public_cidrs_access_enabled", True, "admits all of Google Cloud's public addresses"),
+        ("enable_legacy_abac", True, "turns on legacy ABAC"),
+    ],
+    facts.POOL: [
+        ("network_config.enable_private_nodes", False, "gives its nodes public addresses"),
+        ("node_config.workload_metadata_config.mode", "GCE_METADATA", "lets its Pods act as the node account"),
+    ],
+    facts.BUCKET: [
+        ("public_access_prevention", "inherited", "no longer prevents public access"),
+        ("uniform_bucket_level_access", False, "takes access lists on its objects"),
+    ],
+}
+_DEFAULT_OPENINGS: list[tuple[str, object, str]] = [
+    # Every new cluster has these, so they count only as edits.
+    ("private_cluster_config.enable_private_endpoint", False, "gets a public IP endpoint"),
+    ("private_cluster_config.master_global_access_config.enabled", True, "can be reached from other regions"),
+    ("control_plane_endpoints_config.dns_endpoint_config.allow_external_traffic", True, "opens its DNS endpoint"),
+]
+_WHO_GETS_IN = {
+    "google_compute_firewall": ("allow", "deny", "disabled", "source_tags", "target_tags", "source_service_accounts"),
+    "google_iam_workload_identity_pool_provider": ("attribute_condition", "attribute_mapping", "oidc", "disabled"),
+    facts.POOL: ("node_config.oauth_scopes",),
+}
+
+
+def widenings(change: Change, words: Words) -> Iterator[str]:
+    before, after, kind = change.before, change.after, change.kind
+    if change.effect == "delete":
+        return
+    if kind.endswith("_iam_member"):
+        if not before or any(
+            _differs(before.get(key), after.get(key))
+            for key in before.keys() - {"id", "etag", "depends_on", "lifecycle"}
+        ):
+            yield f"{words.grant(after)} is granted" if not before else f"the grant becomes {words.grant(after)}"
+        return
+    name = words.name(change)
+    if kind.endswith(("_iam_binding", "_iam_policy", "_iam_custom_role", "_service_account_key")):
+        yield f"{name} sets who may do what"
+    for attribute, opening, text in [*_OPENINGS.get(kind, []), *(_DEFAULT_OPENINGS if before else [])]:
+        if at(after, attribute) == opening != at(before, attribute):
+            yield f"{name} {text}"
+    if kind == facts.CLUSTER:
+        old, new = (
+            [at(one, "cidr_block") for one in many(at(side, f"{_AUTHORIZED}.cidr_blocks"))] for side in (before, after)
+        )
+        if added := _not_covered(old, new):
+            yield f"{name} admits {shown(added)} to its control plane"
+    sources = _not_covered(many(before.get("source_ranges")), many(after.get("source_ranges")))
+    if sources and after.get("allow"):
+        yield f"{name} admits {shown(sources)}"
+    edited = [key for key in _WHO_GETS_IN.get(kind, ()) if before and _differs(at(before, key), at(after, key))]
+    if edited:
+        yield f"{name} may allow more, as {shown(edited)} changed"
+
+
+def _differs(old: Any, new: Any) -> bool:
+    """A grant that is only made again, with what it stands on, widens nothing."""
+    return bool((new.text or old) != old if isinstance(new, Pending) else (old or None) != (new or None))
+
+
+def _not_covered(old: list[Any], new: list[Any]) -> list[Any]:
+    return [block for block in new if block not in old and not any(_within(block, one) for one in old)]
+
+
+def _within(inner: Any, outer: Any) -> bool:
+    try:
+        return ip_network(inner, strict=False).subnet_of(ip_network(outer, strict=False))  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        return False  # An expression, or another IP version.

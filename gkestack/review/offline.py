@@ -1,0 +1,228 @@
+"""Terraform's verdicts, worked out from two versions of a stack's Terraform JSON."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from gkestack.review import facts
+from gkestack.review.change import Change, Verdicts
+from gkestack.review.marked import quoted
+from gkestack.review.stack import Stack
+from gkestack.review.values import Difference, Pending, differences, leaves, many, normal, pending_in, prefixes
+
+_EXPRESSION = re.compile(r"(?<!\$)\$\{")
+_REFERENCE = re.compile(
+    r"(?P<open>(?<!\$)\$\{)?(?<![\w.-])(?P<address>(?:data\.)?[a-z][\w-]*\.[\w-]+)"
+    r"(?:\[[^\]]*\])?(?:\.(?P<attribute>\w+))?(?P<close>\})?"
+)
+_LOOKED_UP = re.compile(r"(?<!\$)\$\{(data|var|local|module)\.")
+_INDEX = re.compile(r"\[\d+\]")
+_INPUTS = ("data", "var", "local")
+_NOT_ATTRIBUTES = ("depends_on", "lifecycle", "timeouts")
+_Lookup = Callable[[str, str | None], str | Pending | None]
+
+
+def compare(old: Stack, new: Stack) -> Verdicts:
+    comparison = _Comparison(old, new)
+    addresses = [address for address in comparison.old | comparison.new if not address.startswith(_dotted(_INPUTS))]
+    changes = [change for address in addresses if (change := comparison.change(address))]
+    notes = [f"{quoted(was)} moves to {quoted(now)}" for now, was in comparison.came_from.items()]
+    outputs = dict.fromkeys(one.path[0] for one in _differences_in("output", old, new)) if old.blocks else {}
+    notes += [f"output {quoted(name)} changes" for name in outputs]
+    return Verdicts([*changes, *_beyond_resources(old, new, list(outputs))], comparison.ignored, notes)
+
+
+def _dotted(kinds: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"{kind}." for kind in kinds)
+
+
+def _differences_in(part: str, old: Stack, new: Stack) -> Iterator[Difference]:
+    return differences(normal(old.configuration.get(part, {})), normal(new.configuration.get(part, {})))
+
+
+def _beyond_resources(old: Stack, new: Stack, outputs: list[str]) -> Iterator[Change]:
+    """Providers can change what any resource means, and other stacks read some outputs."""
+    versions = [one for one in _differences_in("terraform", old, new) if one.path[0] == "required_providers"]
+    used = old.configuration.get("provider", {}).keys() & new.configuration.get("provider", {}).keys()
+    for name in sorted(used):
+        causes = [
+            one._replace(path=one.path[1:]) for one in _differences_in("provider", old, new) if one.path[0] == name
+        ]
+        causes += [one._replace(path=one.path[2:]) for one in versions if one.path[1] == name]
+        if causes:
+            yield Change(f"provider.{name}", "provider", "unknown", {}, {}, causes)
+    for name in outputs:
+        if name.startswith("cross-stack-output") and all(
+            name in one.configuration.get("output", {}) for one in (old, new)
+        ):
+            yield Change(f"output.{name}", "output", "unknown", {}, {}, remark="another stack reads it")
+
+
+class _Comparison:
+    """Each address is judged once, after all that it refers to."""
+
+    def __init__(self, old: Stack, new: Stack) -> None:
+        self.new = new.blocks
+        self._moves = _moves(old, new)
+        self.came_from = {now: was for was, now in self._moves.items()}
+        self.old = {self._moves.get(address, address): body for address, body in old.blocks.items()}
+        self.ignored: list[Change] = []
+        self._imported = {str(one.get("to")) for one in new.statements("import")}
+        self._changes: dict[str, Change | None] = {}
+        self._befores: dict[str, dict[str, Any]] = {}
+        self._afters: dict[str, dict[str, Any]] = {}
+
+    def change(self, address: str) -> Change | None:
+        if address not in self._changes:
+            self._changes[address] = None  # Ends a cycle, which Terraform refuses anyway.
+            self._changes[address] = self._judge(address)
+        return self._changes[address]
+
+    def _before(self, address: str) -> dict[str, Any]:
+        if address not in self._befores:
+            self._befores[address] = {}
+            self._befores[address] = _substituted(normal(self.old.get(address, {})), self._old_value)
+        return self._befores[address]
+
+    def _after(self, address: str) -> dict[str, Any]:
+        if address not in self._afters:
+            self._afters[address] = {}
+            self._afters[address] = _substituted(normal(self.new.get(address, {})), self._new_value)
+        return self._afters[address]
+
+    def _old_value(self, address: str, attribute: str | None) -> str | None:
+        address = self._moves.get(address, address)
+        if address not in self.old:
+            return None
+        return _configured(address, attribute, self._before(address)) or _symbol(address, attribute)
+
+    def _new_value(self, address: str, attribute: str | None) -> str | Pending | None:
+        if address not in self.new:
+            return None
+        if value := _configured(address, attribute, self._after(address)):
+            return value
+        symbol, change = _symbol(address, attribute), self.change(address)
+        if change is None:
+            return symbol
+        if address.startswith(_dotted(_INPUTS)):
+            return Pending(symbol, address, certain=change.effect != "create")
+        if change.effect in ("create", "replace", "unknown"):
+            return Pending(symbol, address, certain=change.effect != "unknown" and change.kind != "module")
+        edited = attribute is None or change.before.get(attribute) != change.after.get(attribute)
+        return Pending(symbol, address, certain=False) if edited else symbol
+
+    def _judge(self, address: str) -> Change | None:
+        kind, before, after = address.rpartition(".")[0], self._before(address), self._after(address)
+        change = Change(address, kind, "create", before, after, previous_address=self.came_from.get(address))
+        if address not in self.new:
+            change.effect = "delete"
+        elif address in self.old:
+            return self._edited(change)
+        elif address in self._imported:
+            change.effect, change.remark = "unknown", "it is imported, and only a plan can compare it with what runs"
+        return change
+
+    def _edited(self, change: Change) -> Change | None:
+        kind, lifecycle = change.kind, change.after.get("lifecycle", {})
+        found = [_in_doubt(one) for one in differences(_attributes(change.before), _attributes(change.after))]
+        found = [one for one in found if not facts.is_default(kind, one)]
+        skipped = {_INDEX.sub("", path) for path in many(lifecycle.get("ignore_changes"))}
+        ignored = [
+            one for one in found if facts.is_kept(kind, one) or not skipped.isdisjoint(["all", *prefixes(one.path)])
+        ]
+        acted_on = [(one, facts.effect_of(kind, one)) for one in found if one not in ignored]
+        acted_on += self._triggers(change)
+        if change.before.get("lifecycle", {}).get("prevent_destroy") and not lifecycle.get("prevent_destroy"):
+            acted_on.append((Difference(("lifecycle", "prevent_destroy"), True, False), "update"))
+        change.effect = facts.worst([effect for _, effect in acted_on])
+        change.causes = [one for one, effect in acted_on if effect == change.effect]
+        if ignored and change.effect != "replace":
+            self.ignored.append(Change(change.address, kind, "update", change.before, change.after, ignored))
+        return change if acted_on else None
+
+    def _triggers(self, change: Change) -> Iterator[tuple[Difference, facts.Effect]]:
+        """What replaces a resource, or puts a look-up off until the apply, though its own attributes stay."""
+        looked_up = change.kind.startswith("data.")
+        entries = (
+            change.after.get("depends_on")
+            if looked_up
+            else change.after.get("lifecycle", {}).get("replace_triggered_by")
+        )
+        for entry in many(entries):
+            found = _REFERENCE.search(str(entry))
+            source = self.change(found["address"]) if found else None
+            if not found or not source or (source.effect == "create" and not looked_up):
+                continue
+            attribute = found["attribute"]
+            edited = attribute is None or source.before.get(attribute) != source.after.get(attribute)
+            difference = Difference(("lifecycle", "replace_triggered_by"), None, Pending("", source.address))
+            if edited or source.effect == "replace":
+                yield difference, "replace"
+            elif source.effect == "unknown":
+                yield difference, "unknown"
+
+
+def _moves(old: Stack, new: Stack) -> dict[str, str]:
+    """The new address of each resource that `moved` blocks carry over."""
+    steps = {str(one.get("from")): str(one.get("to")) for one in new.statements("moved")}
+    moves = {}
+    for start in steps.keys() & old.blocks.keys() - new.blocks.keys():
+        end, seen = start, set()
+        while end in steps and end not in seen:
+            seen.add(end)
+            end = steps[end]
+        # Terraform moves nothing to an address that is taken.
+        if end in new.blocks and end not in old.blocks:
+            moves[start] = end
+    return dict(sorted(moves.items()))
+
+
+def _attributes(body: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in body.items() if key not in _NOT_ATTRIBUTES}
+
+
+def _symbol(address: str, attribute: str | None) -> str:
+    return f"${{{address}.{attribute}}}" if attribute else f"${{{address}}}"
+
+
+def _configured(address: str, attribute: str | None, body: dict[str, Any]) -> str | None:
+    """What a plan knows of an attribute, even when its resource is replaced."""
+    if address.startswith("google_service_account.") and attribute in ("email", "member"):
+        name, project = body.get("account_id"), body.get("project")
+        if isinstance(name, str) and isinstance(project, str):
+            return f"{'serviceAccount:' if attribute == 'member' else ''}{name}@{project}.iam.gserviceaccount.com"
+    # A service account's name, like every id, comes from Google.
+    value = None if address.startswith("module.") else body.get(attribute or "")
+    return value if isinstance(value, str) else None
+
+
+def _substituted(value: Any, lookup: _Lookup) -> Any:
+    if isinstance(value, dict):
+        return {key: item if key in _NOT_ATTRIBUTES else _substituted(item, lookup) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_substituted(item, lookup) for item in value]
+    if not isinstance(value, str) or not _EXPRESSION.search(value):
+        return value
+    pending: list[Pending] = []
+
+    def replacement(found: re.Match[str]) -> str:
+        known = lookup(found["address"], found["attribute"])
+        if isinstance(known, Pending):
+            pending.append(known)
+            known = known.text
+        if known is None:
+            return found[0]
+        whole = found["open"] and found["close"] and "[" not in found[0]
+        return known if whole else found[0].replace(found["address"], known)
+
+    text = _REFERENCE.sub(replacement, value)
+    surest = max(pending, key=lambda one: one.certain, default=None)
+    return Pending(text, surest.source, surest.certain) if surest else text
+
+
+def _in_doubt(difference: Difference) -> Difference:
+    """A value that was looked up and is now written out, or the reverse, may well be the same."""
+    old, new = (any(_LOOKED_UP.search(str(leaf)) for leaf in leaves(side)) for side in difference[1:3])
+    if old != new and difference.gap is None and not pending_in(difference.new):
+        return difference._replace(new=Pending(str(difference.new), certain=False))
+    return difference

@@ -1,0 +1,181 @@
+"""Terraform's own verdicts, read from a saved plan or from its JSON."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gkestack.errors import UserError
+from gkestack.review import facts
+from gkestack.review.change import Change, Verdicts
+from gkestack.review.marked import quoted
+from gkestack.review.stack import CONFIGURATION, Stack
+from gkestack.review.values import Difference, Pending, Secret, differences, leaves, normal
+from gkestack.toolchain.layout import BIN
+
+_ZIP = b"PK"
+_SHORTEST_SECRET = 4
+_REMARKS = {
+    "replace_because_tainted": "an earlier apply failed and left it tainted",
+    "replace_by_request": "the plan was made with -replace",
+    "replace_by_triggers": "what it belongs to is replaced",
+}
+
+
+class Plan(NamedTuple):
+    name: str
+    stack: Stack
+    """What lies beside the plan, which may be nothing."""
+    verdicts: Verdicts
+    errored: bool
+
+
+def read_plan(path: Path) -> Plan:
+    folder = path.absolute().parent
+    name = folder.name if (folder / CONFIGURATION).exists() or path.stem == "plan" else path.name.partition(".")[0]
+    stack = Stack(folder if name == folder.name else Path("cdktf.out", "stacks", name), Path.cwd())
+    try:
+        content = path.read_bytes()
+        plan = json.loads(_show(path) if content.startswith(_ZIP) else content)
+        if "planned_values" not in plan and "resource_changes" not in plan:
+            raise ValueError
+        return Plan(name, stack, _verdicts(plan, stack), bool(plan.get("errored")))
+    except OSError as error:
+        raise UserError(
+            f"cannot read {path}: {error.strerror}. `cdktf diff NAME` saves cdktf.out/stacks/NAME/plan."
+        ) from None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise UserError(
+            f"{path} is not a Terraform plan. Give cdktf.out/stacks/NAME/plan, or its `terraform show -json`."
+        ) from None
+
+
+def _show(path: Path) -> bytes:
+    name = os.environ.get("TERRAFORM_BINARY_NAME", "terraform")
+    program = shutil.which(name) or shutil.which(name, path=BIN)
+    if not program:
+        raise UserError(
+            f"reading {path} needs {name}, which is not on PATH. Run `make setup`, or give the plan's JSON."
+        )
+    command = [program, "show", "-json", "-no-color", str(path.absolute())]
+    done = subprocess.run(command, cwd=path.parent, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        raise UserError(
+            f"{name} cannot read {path}. Leave a plan in the folder where `cdktf diff` saved it, or give its JSON.\n"
+            + done.stderr.decode(errors="replace").strip()
+        )
+    return done.stdout
+
+
+def _verdicts(plan: dict[str, Any], stack: Stack) -> Verdicts:
+    resources = [one for one in plan.get("resource_changes", []) if one.get("mode") != "data"]
+    secrets = _secrets(plan)
+    drift = {one["address"]: one["change"] for one in plan.get("resource_drift", [])}
+    verdicts = Verdicts()
+    for resource in resources:
+        address, planned = resource["address"], resource["change"]
+        if "previous_address" in resource:
+            verdicts.notes.append(f"{quoted(resource['previous_address'])} moves to {quoted(address)}")
+        if planned.get("importing"):
+            verdicts.notes.append(f"{quoted(address)} is imported")
+        if planned["actions"] not in (["no-op"], ["read"]):
+            change = _change(resource, drift.get(address), secrets)
+            # A plan does not hold `lifecycle`, whose prevent_destroy refuses it.
+            if stack.blocks.get(address, {}).get("lifecycle", {}).get("prevent_destroy"):
+                change.after["lifecycle"] = {"prevent_destroy": True}
+            verdicts.changes.append(change)
+    if plan.get("prior_state", {}).get("values", {}).get("root_module"):
+        outputs = [name for name, one in plan.get("output_changes", {}).items() if one["actions"] != ["no-op"]]
+        verdicts.notes += [f"output {quoted(name)} changes" for name in outputs]
+    return verdicts
+
+
+def _change(resource: dict[str, Any], drift: dict[str, Any] | None, secrets: set[str]) -> Change:
+    planned, kind = resource["change"], resource["type"]
+    before, after = _sides(planned, secrets)
+    change = Change(
+        resource["address"], kind, "create", before, after, previous_address=resource.get("previous_address")
+    )
+    found, actions = list(differences(before, after)), planned["actions"]
+    if drift and drift["actions"] == ["delete"]:
+        change.remark = "it was deleted outside Terraform"
+    elif drift:
+        change.drifted = frozenset(one.attribute for one in differences(*_sides(drift, secrets)))
+    if actions == ["update"]:
+        effects = [(one, _in_place(kind, one)) for one in found if not _follows(kind, one)]
+        change.effect = facts.worst([effect for _, effect in effects])
+        change.causes = [one for one, effect in effects if effect == change.effect]
+    elif sorted(actions) == ["create", "delete"]:
+        forcing = [tuple(step for step in path if isinstance(step, str)) for path in planned.get("replace_paths", [])]
+        change.effect, change.remark = "replace", _REMARKS.get(resource.get("action_reason", ""), "")
+        related = [one for one in found if any(_on_one_line(one.path, path) for path in forcing)]
+        change.causes = [one for one in related if not isinstance(one.new, Pending)] or related
+        if change.remark == _REMARKS["replace_by_triggers"]:
+            change.causes = []  # Terraform then names the trigger's attribute, not one of this resource.
+    elif actions == ["delete"]:
+        change.effect = "delete"
+    elif actions != ["create"]:
+        change.effect, change.remark = "unknown", f"Terraform will {quoted(' and '.join(actions))} it"
+    return change
+
+
+def _on_one_line(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    return all(one == other for one, other in zip(first, second, strict=False))
+
+
+def _follows(kind: str, difference: Difference) -> bool:
+    """Whether it only echoes another difference."""
+    computed = isinstance(difference.new, Pending) and facts.listed_effect(kind, difference) is None
+    echo = difference.path[0] in ("effective_labels", "terraform_labels", "timeouts")
+    return computed or echo or facts.is_default(kind, difference)
+
+
+def _in_place(kind: str, difference: Difference) -> facts.Effect:
+    """Terraform says that it is no replacement, and nothing of what it does to nodes."""
+    effect = facts.listed_effect(kind, difference) if kind in (facts.CLUSTER, facts.POOL) else "update"
+    return effect if effect in ("update", "restart-nodes") else "unknown"
+
+
+def _sides(planned: dict[str, Any], secrets: set[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+    marks = [planned.get("before_sensitive"), planned.get("after_sensitive")]
+    before = _masked(planned.get("before") or {}, None, marks, secrets)
+    return normal(before), normal(_masked(planned.get("after") or {}, planned.get("after_unknown"), marks, secrets))
+
+
+def _masked(value: Any, unknown: Any, marks: list[Any], secrets: set[str]) -> Any:
+    """With what is unknown as Pending, and what either side marks as sensitive as Secret."""
+    if unknown is True:
+        return Pending()
+    if isinstance(value, dict | list):
+        keys = range(len(value)) if isinstance(value, list) else value | (unknown if isinstance(unknown, dict) else {})
+        # The keys of a sensitive map are sensitive too.
+        if True in marks and value:
+            return Secret(value)
+        items = {
+            key: _masked(_part(value, key), _part(unknown, key), [_part(mark, key) for mark in marks], secrets)
+            for key in keys
+        }
+        return list(items.values()) if isinstance(value, list) else items
+    # The provider copies values into attributes that it does not mark, such as `id`.
+    copied = isinstance(value, str) and any(secret in value for secret in secrets)
+    return Secret(value) if copied or (True in marks and value not in (None, "")) else value
+
+
+def _part(value: Any, key: Any) -> Any:
+    if isinstance(value, list):
+        return value[key] if isinstance(key, int) and key < len(value) else None
+    return value.get(key) if isinstance(value, dict) else None
+
+
+def _secrets(plan: dict[str, Any]) -> set[str]:
+    declared = plan.get("configuration", {}).get("root_module", {}).get("variables", {})
+    found = [
+        one.get("value") for name, one in plan.get("variables", {}).items() if declared.get(name, {}).get("sensitive")
+    ]
+    for resource in plan.get("resource_changes", []):
+        marks = [resource["change"].get(f"{side}_sensitive") for side in ("before", "after")]
+        if True in leaves(marks):
+            found += [one.value for one in leaves(list(_sides(resource["change"], set()))) if isinstance(one, Secret)]
+    return {leaf for leaf in leaves(found) if isinstance(leaf, str) and len(leaf) >= _SHORTEST_SECRET}

@@ -1,0 +1,108 @@
+"""A synthesized stack, read from its folder."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gkestack import record
+from gkestack.catalog import load_catalog
+from gkestack.cost import Estimate, estimate
+from gkestack.errors import UserError
+from gkestack.loading import FOLDER
+from gkestack.resolve import Resolved
+from gkestack.review.values import normal
+
+CONFIGURATION = "cdk.tf.json"
+
+
+class Thing(NamedTuple):
+    """What the user declared at an address."""
+
+    words: str
+    at: tuple[str, ...]
+    env: Resolved | None
+
+
+class Stack:
+    def __init__(self, folder: Path, project: Path, copied: tuple[Path, Path] | None = None) -> None:
+        """`copied` is the temporary folder in which it was synthesized, and the one that this stands for."""
+        self.folder = folder
+        self._project = project
+        self._copied = copied
+
+    @cached_property
+    def text(self) -> str:
+        path = self.folder / CONFIGURATION
+        text = path.read_text(encoding="utf-8") if path.exists() else "{}"
+        # CDKTF writes the working directory into its default backend.
+        return text.replace(str(self._copied[0]), str(self._copied[1])) if self._copied else text
+
+    @cached_property
+    def files(self) -> dict[Path, bytes]:
+        """Its records and Kubernetes manifests."""
+        paths = [*self.folder.glob(f"*{record.FILE_NAME}"), *self.folder.glob("*/*.yaml")]
+        return {path.relative_to(self.folder): path.read_bytes() for path in sorted(paths)}
+
+    @cached_property
+    def configuration(self) -> dict[str, Any]:
+        found: dict[str, Any] = json.loads(self.text)
+        return found
+
+    @cached_property
+    def blocks(self) -> dict[str, dict[str, Any]]:
+        """All that an expression can refer to, by address."""
+        part = self.configuration.get
+        groups = {
+            **part("resource", {}),
+            **{f"data.{kind}": group for kind, group in part("data", {}).items()},
+            "module": part("module", {}),
+            "var": part("variable", {}),
+            "local": {name: {"value": value} for name, value in part("locals", {}).items()},
+        }
+        return {f"{kind}.{name}": body for kind, group in groups.items() for name, body in group.items()}
+
+    def statements(self, kind: str) -> list[dict[str, Any]]:
+        """Its `moved` or `import` blocks."""
+        found = self.configuration.get(kind, [])
+        return found if isinstance(found, list) else [found]
+
+    @property
+    def state(self) -> str:
+        """Where its state is kept."""
+        settings = normal(self.configuration.get("terraform", {}))
+        kind, backend = next(iter(settings.get("backend", {"cloud": settings.get("cloud", {})}).items()))
+        if kind == "gcs":
+            return f"gs://{backend.get('bucket')}/{backend.get('prefix', '')}"
+        place = [backend.get(key) for key in ("bucket", "key", "organization", "workspaces", "address")]
+        return str(backend.get("path", f"{kind} {[part for part in place if part]}")).removeprefix("../../../")
+
+    @cached_property
+    def _records(self) -> list[tuple[dict[str, Any], Resolved | None]]:
+        paths = [path for path in self.files if path.suffix == ".json"]
+        return [(json.loads(self.files[path]), self._load(path)) for path in paths]
+
+    def _load(self, path: Path) -> Resolved | None:
+        try:
+            return record.load(self.folder / path, load_catalog(self._project / FOLDER))
+        except UserError:
+            return None  # Written by a library whose settings this one does not know.
+
+    @property
+    def environments(self) -> list[Resolved]:
+        return [env for _, env in self._records if env]
+
+    @cached_property
+    def things(self) -> dict[str, Thing]:
+        return {
+            address: Thing(thing["words"], tuple(thing["at"]), env)
+            for written, env in self._records
+            for address, thing in written.get("things", {}).items()
+        }
+
+    @cached_property
+    def cost(self) -> Estimate | None:
+        """None when it cannot be told."""
+        if not self._records or len(self.environments) < len(self._records):
+            return None
+        return Estimate([item for env in self.environments for item in estimate(env).items], [])

@@ -1,0 +1,249 @@
+"""Saying what a thing is and why it changes, in the words of the environment file where it has any."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from gkestack.findings import listed
+from gkestack.provider.node_pool import REPLACE_MARKER
+from gkestack.provider.switches import SWITCHES
+from gkestack.review import facts
+from gkestack.review.change import Change
+from gkestack.review.marked import quoted
+from gkestack.review.stack import Stack, Thing
+from gkestack.review.values import Difference, Pending, Secret, at, differences, leaves, normal, pending_in, prefixes
+from gkestack.tokens import is_token
+
+_WORDS = re.compile(r'([A-Za-z ]+) "(.*)"', re.DOTALL)
+_UNSHOWN = re.compile(r"raw_key|encrypted_key|jwks_json|keepers\.(?!project|region)|metadata")
+_ACCOUNT = "/node_account.name /node_account.email"
+_SETTINGS = {
+    # The settings that an attribute can follow from, besides one of its own name. A slash starts from the file's top.
+    "project": "/project",
+    "location": "/location zone",
+    "region": "/location",
+    "labels": "/labels",
+    "resource_labels": "/labels labels",
+    "deletion_policy": "protect /protect on_delete",
+    "deletion_protection": "protect /protect",
+    "deletion_protection_enabled": "protect /protect",
+    "lifecycle.prevent_destroy": "protect /protect",
+    "force_destroy": "protect /protect on_delete",
+    "network": "/network.name /network.existing /network.project",
+    "subnetwork": "/network.subnet.name /network.subnet.existing",
+    "ip_cidr_range": "/network.nodes",
+    "secondary_ip_range": "/network.pods /network.services /network.extra_pods",
+    "ip_allocation_policy": "/network.pods_range /network.services_range /network.pods /network.services",
+    "ip_allocation_policy.additional_pod_ranges_config": "/network.extra_pods",
+    "log_config": "flow_logs",
+    "enable_autopilot": "mode",
+    "master_authorized_networks_config": "authorized_networks",
+    "database_encryption": "/encryption.secrets.enabled /encryption.secrets.name /encryption.secrets.existing",
+    "logging_config": "logging",
+    "monitoring_config": "monitoring",
+    "maintenance_policy": "maintenance",
+    "dns_config": "dns",
+    "workload_identity_config": "workload_identity",
+    "cluster_autoscaling": f"auto_provisioning {_ACCOUNT}",
+    "cluster_autoscaling.auto_provisioning_defaults.boot_disk_kms_key": "/encryption.boot_disks auto_provisioning",
+    "cluster": "/cluster.name",
+    "node_locations": "zones /cluster.zones",
+    "max_pods_per_node": "/cluster.max_pods_per_node",
+    "autoscaling": "nodes location_policy",
+    "node_count": "nodes",
+    "management": "auto_repair auto_upgrade",
+    "upgrade_settings": "upgrade",
+    "placement_policy": "placement tpu_topology",
+    "queued_provisioning": "capacity",
+    "network_config.enable_private_nodes": "/cluster.private_nodes",
+    "network_config.additional_node_network_configs": "gpu_networks machine_type",
+    "network_config.network_performance_config": "tier1_networking",
+    "node_config.machine_type": "reservation",
+    "node_config.guest_accelerator": "gpu machine_type",
+    "node_config.ephemeral_storage_local_ssd_config": "local_ssds local_ssd_mode machine_type",
+    "node_config.local_nvme_ssd_block_config": "local_ssds local_ssd_mode machine_type",
+    "node_config.disk_type": "boot_disk.type machine_type",
+    "node_config.disk_size_gb": "boot_disk.size_gb",
+    "node_config.boot_disk": "boot_disk",
+    "node_config.boot_disk_kms_key": "/encryption.boot_disks",
+    "node_config.image_type": "image",
+    "node_config.spot": "capacity",
+    "node_config.preemptible": "capacity",
+    "node_config.flex_start": "capacity",
+    "node_config.max_run_duration": "max_run_hours",
+    "node_config.reservation_affinity": "reservation capacity",
+    "node_config.service_account": _ACCOUNT,
+    "node_config.workload_metadata_config": "/cluster.workload_identity",
+    "node_config.shielded_instance_config": "secure_boot integrity_monitoring",
+    "node_config.confidential_nodes": "confidential",
+    "node_config.sandbox_config": "sandbox",
+    "node_config.host_maintenance_policy": "host_maintenance",
+    "node_config.gvnic": "gvnic tier1_networking machine_type",
+    "node_config.gcfs_config": "image_streaming /cluster.image_streaming",
+    "node_config.logging_variant": "high_throughput_logging /cluster.high_throughput_logging",
+    "node_config.kubelet_config": "kubelet",
+    "node_config.linux_node_config": "sysctls",
+    "node_config.labels": "labels purpose compute_class",
+    "node_config.resource_labels": "billing_labels /labels",
+    "node_config.taint": "taints purpose compute_class",
+    "node_config.metadata": "metadata",
+    f"node_config.metadata.{REPLACE_MARKER}": """confidential boot_disk.iops boot_disk.throughput_mbps min_cpu_platform
+        pod_range tpu_topology reservation""",
+    "size": "size_gb",
+    "file_shares": "size_gb share",
+    "specific_reservation.instance_properties": "machine_type gpu local_ssds",
+    "lifecycle_rule": "delete_after_days",
+    "public_access_prevention": "public",
+    "versioning": "versioning",
+    "logging": "usage_logs",
+    "cleanup_policies": "keep_versions",
+    "rotation_period": "rotation_days",
+    "backup_schedule": "schedule",
+    "retention_policy": "keep_days",
+    "backup_config": "namespaces",
+    "network_policy": "network_policy",
+} | {switch.attribute: switch.key for switch in SWITCHES}
+_GRANTED_ON = ("bucket", "repository", "subnetwork", "crypto_key_id", "service_account_id", "project")
+
+
+class Words:
+    """For one stack, as it was and as it will be."""
+
+    def __init__(self, old: Stack, new: Stack, changes: list[Change]) -> None:
+        self._old, self._new = old, new
+        self._changes = {change.address: change for change in changes}
+
+    def _thing(self, address: str) -> Thing | None:
+        return self._new.things.get(address) or self._old.things.get(address)
+
+    def name(self, change: Change) -> str:
+        thing, values = self._thing(change.address), change.after | change.before
+        if thing and (words := _WORDS.fullmatch(thing.words)):
+            return f"{words[1]} {quoted(words[2])}"
+        if change.kind.endswith("_iam_member"):
+            return f"the grant of {self.grant(values)}"
+        if change.kind == "google_project_service":
+            return f"API {shown(values.get('service'))}"
+        return quoted(change.address)
+
+    def grant(self, values: dict[str, Any]) -> str:
+        key = next((key for key in _GRANTED_ON if values.get(key)), None)
+        place = f" on {key.removesuffix('_id').replace('_', ' ')} {self._value(values[key])}" if key else ""
+        return f"{self._value(values.get('role'))}{place} to {self._value(values.get('member'))}"
+
+    def _value(self, value: Any) -> str:
+        """A reference to something that the user declared goes by its name."""
+        text = value.text if isinstance(value, Pending) else value
+        if isinstance(text, str) and text.startswith("${"):
+            thing = self._thing(text[2:].rpartition(".")[0])
+            if thing and (words := _WORDS.fullmatch(thing.words)):
+                return quoted(words[2])
+        return shown(
+            re.sub(r"\$\{data\.google_project\.[\w-]+\.number\}", "NUMBER", text)
+            if isinstance(text, str) and text
+            else value
+        )
+
+    def reasons(self, change: Change, own_words_only: bool = False) -> list[str]:
+        found = [change.remark] if change.remark else []
+        for cause in change.causes:
+            if cause.attribute in change.drifted:
+                found.append(self._drift(change, cause))
+            elif edits := list(self._edits(change, cause)):
+                found += edits
+            elif not (own_words_only and self._thing(change.address)):
+                found.append(self._raw(change, cause))
+        return list(dict.fromkeys(found))
+
+    def _edits(self, change: Change, cause: Difference) -> Iterator[str]:
+        """The user's edits that an attribute's difference can follow from."""
+        old = self._old.things.get(change.previous_address or change.address)
+        new = self._new.things.get(change.address)
+        if not (old and new) or _hidden(cause):
+            return
+        keys = next(filter(None, map(_SETTINGS.get, prefixes(cause.path))), "").split()
+        if change.kind == facts.POOL and cause.path == ("initial_node_count",):
+            keys = []
+        own_name = "labels" if cause.path[0] == "labels" else cause.path[-1]
+        for key in dict.fromkeys([own_name, *keys, f"overrides.{cause.attribute}"]):
+            for edit in differences(_setting(old, key), _setting(new, key), (key.lstrip("/"),)):
+                if not any(is_token(leaf) for leaf in leaves([edit.old, edit.new])):
+                    yield _sentence(edit, show=not key.startswith("overrides.") or _may_show(change, cause))
+
+    def _raw(self, change: Change, cause: Difference) -> str:
+        pending = pending_in(cause.new)
+        if pending and pending.source and (source := self._changes.get(pending.source)):
+            verb = {"create": "is new", "replace": "is replaced", "unknown": "may be replaced"}.get(
+                source.effect, "changes"
+            )
+            return f"{self.name(source)} {verb}"
+        return _sentence(cause, show=_may_show(change, cause))
+
+    def _drift(self, change: Change, cause: Difference) -> str:
+        if not _may_show(change, cause):
+            return f"{quoted(cause.attribute)} was changed outside Terraform"
+        found, wanted = shown(cause.old), shown(cause.new)
+        return (
+            f"{quoted(cause.attribute)} was changed outside Terraform to {found}, and the configuration says {wanted}"
+        )
+
+
+def _setting(thing: Thing, key: str) -> Any:
+    """A setting's value, with its default."""
+    first, *rest = key[1:].split(".") if key.startswith("/") else [*thing.at, *key.split(".")]
+    if thing.env is None:
+        return None
+    resolved = {"node_pools": "pools", "labels": None}.get(first, first)
+    value = getattr(thing.env, resolved or "", None) or getattr(thing.env.spec, first)
+    for index, step in enumerate(rest):
+        if step == "overrides":
+            return at(normal(getattr(value, "overrides", None)), ".".join(rest[index + 1 :]))
+        value = value.get(step) if isinstance(value, dict) else getattr(value, step, None)
+        value = getattr(value, "spec", value)
+    return _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_taint(item) if isinstance(item, BaseModel) else item for item in value] or None
+    return value.model_dump(mode="json", exclude={"overrides"}) if isinstance(value, BaseModel) else value
+
+
+def _taint(taint: Any) -> str:
+    return f"{taint.key}={taint.value}:{taint.effect}"
+
+
+def _hidden(difference: Difference) -> bool:
+    return any(isinstance(leaf, Secret) for leaf in leaves([difference.old, difference.new]))
+
+
+def _may_show(change: Change, difference: Difference) -> bool:
+    """Terraform JSON does not mark what is sensitive, so only attributes that are known not to be are shown."""
+    known = facts.listed_effect(change.kind, difference) or (change.kind, difference.path) == ("provider", ("version",))
+    return bool(known) and not _UNSHOWN.search(difference.attribute) and not _hidden(difference)
+
+
+def _sentence(difference: Difference, show: bool) -> str:
+    name, old, new = quoted(difference.attribute), difference.old, difference.new
+    nested = any(isinstance(item, dict) for side in (old, new) for item in (side if isinstance(side, list) else [side]))
+    if not show or nested or pending_in(new) or difference.path[0] == "metadata":
+        return f"{name} {'is removed' if new is None else 'is set' if old is None else 'changed'}"
+    if old in (None, ""):
+        return f"{name} is set to {shown(new)}"
+    return (
+        f"{name} is no longer {shown(old)}"
+        if new in (None, "")
+        else f"{name} changed from {shown(old)} to {shown(new)}"
+    )
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, Pending):
+        return quoted(value.text) if value.text else "(known after apply)"
+    if any(isinstance(leaf, Secret) for leaf in leaves(value)):
+        return "(sensitive)"
+    if isinstance(value, dict | list):
+        return listed(map(shown, leaves(value)))
+    return "nothing" if value is None else quoted(str(value).lower() if isinstance(value, bool) else value)
