@@ -33,8 +33,10 @@ class Budget(Part):
             ],
             "all_updates_rule": {"monitoring_notification_channels": channels} if channels else None,
         }
+        # The provider cannot update one kind of amount to the other, so each has an address of its own.
+        name = f"{budget.name}-last-month" if budget.amount is None else budget.name
         self.resource: BillingBudget = self._add(
-            "google_billing_budget", budget.name, attributes, budget, main=True, after=site.api("billingbudgets")
+            "google_billing_budget", name, attributes, budget, main=True, after=site.api("billingbudgets")
         )
 
     def _add_channel(self, email: str) -> str:

@@ -112,8 +112,6 @@ class Network(Part):
             "network": self.id,
             "service": "servicenetworking.googleapis.com",
             "reserved_peering_ranges": [reserved.name],
-            # Google refuses to delete the connection for days after a service last used it.
-            "deletion_policy": "ABANDON",
         }
         after = self._site.api("servicenetworking")
         self.peering = self._add("google_service_networking_connection", access.name, attributes, access, after=after)

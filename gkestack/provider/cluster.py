@@ -74,31 +74,43 @@ def _autopilot(links: ClusterLinks) -> Attributes:
 def _standard(env: Resolved, links: ClusterLinks) -> Attributes:
     cluster = env.cluster
     shielded = {"shielded_instance_config": {"enable_secure_boot": True, "enable_integrity_monitoring": True}}
+    management = {"management": {"auto_repair": True, "auto_upgrade": True}}
     attributes: Attributes = {
         "remove_default_node_pool": True,
         "node_config": {"machine_type": FIRST_POOL_MACHINE, **_node_identity(links), **shielded},
-        # Both describe only the throw-away first pool, which GKE no longer reports once it is gone.
-        "lifecycle": {"ignore_changes": ["node_config", "initial_node_count"]},
+        "lifecycle": {"ignore_changes": _only_at_creation(cluster)},
         "workload_identity_config": {"workload_pool": env.identity_pool if cluster.workload_identity else ""},
-        "cluster_autoscaling": {"enabled": cluster.auto_provisioning is not None},
+        "cluster_autoscaling": {
+            "enabled": cluster.auto_provisioning is not None,
+            "auto_provisioning_defaults": {**_node_identity(links), **shielded, **management},
+        },
+        # Never left out: GKE refuses the update that removes the block.
+        "dns_config": {
+            "cluster_dns": constant(cluster.dns),
+            "cluster_dns_scope": "CLUSTER_SCOPE" if cluster.dns == "cloud-dns" else None,
+        },
     }
     if cluster.auto_provisioning:
         attributes["cluster_autoscaling"] |= {
             "resource_limits": _resource_limits(cluster.auto_provisioning),
-            "auto_provisioning_defaults": {
-                **_node_identity(links),
-                **shielded,
-                "management": {"auto_repair": True, "auto_upgrade": True},
-            },
+            "auto_provisioning_locations": env.zones or None,
         }
-    if cluster.dns == "cloud-dns":
-        attributes["dns_config"] = {"cluster_dns": "CLOUD_DNS", "cluster_dns_scope": "CLUSTER_SCOPE"}
     if cluster.dataplane == "legacy":
         enforced = bool(cluster.network_policy)
         attributes["network_policy"] = {"enabled": enforced, "provider": "CALICO" if enforced else None}
         # The add-on stays on: GKE needs it before enforcement starts, and until after it ends.
         attributes["addons_config"] = {"network_policy_config": {"disabled": False}}
     return attributes
+
+
+def _only_at_creation(cluster: spec.Cluster) -> list[str]:
+    # These describe the throw-away first pool. Every other pool names its own zones, and a change of the cluster's
+    # would make GKE move all of them.
+    first_pool = ["node_config", "initial_node_count", "node_locations"]
+    # A new boot disk key in the defaults replaces the cluster. So they are there from the start, for the day that
+    # auto-provisioning is turned on, and follow no edit until then.
+    unused = [] if cluster.auto_provisioning else ["cluster_autoscaling[0].auto_provisioning_defaults"]
+    return [*first_pool, *unused]
 
 
 def _node_identity(links: ClusterLinks) -> Attributes:
@@ -132,18 +144,17 @@ def _components(chosen: Collection[str], choices: Any) -> list[str]:
     return [constant(component) for component in get_args(choices) if component in wanted]
 
 
-def _maintenance(maintenance: spec.Maintenance) -> Attributes | None:
+def _maintenance(maintenance: spec.Maintenance) -> Attributes:
+    """Never left out: the provider would keep the exclusions that GKE has."""
     exclusions = dict(maintenance.exclusions)
     if maintenance.hold_upgrades:
         exclusions["hold-upgrades"] = spec.Exclusion(start=_EPOCH, scope="no-minor-or-node-upgrades")
-    if not (exclusions or maintenance.start or maintenance.days or maintenance.hours):
-        return None
     rendered = [_exclusion(name, exclusion) for name, exclusion in sorted(exclusions.items())]
     return {**_window(maintenance), "maintenance_exclusion": rendered or None}
 
 
 def _window(maintenance: spec.Maintenance) -> Attributes:
-    """The provider takes exclusions only beside a window, so the default one is always open."""
+    """The provider takes no policy without a window, so the default one is always open."""
     start = maintenance.start or "00:00"
     hours = maintenance.hours or (DAILY_WINDOW_HOURS if maintenance.start else 24)
     if hours == DAILY_WINDOW_HOURS and not maintenance.days:

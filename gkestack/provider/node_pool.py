@@ -128,7 +128,7 @@ def _node_config(env: Resolved, pool: Pool, links: PoolLinks) -> Attributes:
         "host_maintenance_policy": {"maintenance_interval": constant(given.host_maintenance)}
         if given.host_maintenance
         else None,
-        "gvnic": {"enabled": True} if pool.gvnic else None,
+        "gvnic": _gvnic(pool),
         "gcfs_config": {"enabled": pool.image_streaming},
         "logging_variant": LOGGING_VARIANTS[pool.high_throughput_logging],
         "kubelet_config": _kubelet(pool),
@@ -157,6 +157,12 @@ def _accelerators(pool: Pool) -> list[Attributes] | None:
             "gpu_sharing_config": sharing if gpu.sharing else None,
         }
     ]
+
+
+def _gvnic(pool: Pool) -> Attributes | None:
+    """GKE goes on reporting the block once it has been on, so "off" is stated wherever the machine allows it."""
+    may_need_it = pool.spec.gvnic is None and (pool.hardware.family is None or pool.spec.confidential)
+    return {"enabled": pool.gvnic} if pool.gvnic or not may_need_it else None
 
 
 def _boot_disk(pool: Pool) -> Attributes:
@@ -212,6 +218,7 @@ def _replace_marker(pool: Pool) -> str | None:
         "min-cpu-platform": pool.hardware.min_cpu_platform,
         "pod-range": given.pod_range,
         "throughput": given.boot_disk.throughput_mbps,
+        "tier1": given.tier1_networking,
         f"topology-{given.tpu_topology}": pool.slice_nodes,
     }
     return ",".join(name for name, value in settings.items() if value) or None

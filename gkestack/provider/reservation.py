@@ -13,6 +13,8 @@ def reservation_attributes(env: Resolved, reservation: Reservation) -> Attribute
         "name": reservation.name,
         "project": env.project,
         "zone": reservation.spec.zone,
+        # The provider takes the platform's removal for no edit. That of the description replaces the reservation.
+        "description": "With a minimum CPU platform" if hardware.min_cpu_platform else None,
         "specific_reservation_required": True,
         "specific_reservation": {
             "count": reservation.spec.count,
