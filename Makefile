@@ -10,11 +10,12 @@ synth: setup
 setup:
 	@$(PYTHON) gkestack/toolchain/bootstrap.py
 	@.venv/bin/gkestack setup
+	@.venv/bin/python -m compileall -qq gkestack constructs_lib
 
 test: setup
 	$(RUN) ruff check
 	$(RUN) ruff format --check
-	$(RUN) mypy main.py stacks constructs_lib gkestack benchmarks
+	$(RUN) mypy main.py stacks constructs_lib gkestack benchmarks docs
 	$(RUN) pytest -n 4 -m "not e2e"
 
 e2e: setup
@@ -24,7 +25,7 @@ demo: setup
 	$(RUN) python -m tests.demo
 
 docs: setup
-	$(RUN) python -m gkestack.docs
+	$(RUN) python -m docs.generate
 
 bench: setup
 	$(RUN) python -m benchmarks

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from constructs_lib.bindings import (
     Construct,
@@ -92,16 +92,17 @@ class Site(Construct):
                 f"{self.env.name}: {dotted(at)} is made twice. A construct makes the default of whatever it needs, "
                 "so make a network, node account or key of your own before the cluster."
             )
+        settings = settings or _default_entry(self.env.spec, at)
         if settings is None:
             return self.env
         whole = _with(self.env.spec, at, settings)
-        self.env = Resolved(self.env.name, whole, self.env.catalog)
         # The other pools are left out, or adding each would cost as much as all before it. Synth checks them together.
         pools = {at[1]: settings} if at[0] == "node_pools" else {}
         near = Resolved(self.env.name, whole.model_copy(update={"node_pools": pools}), self.env.catalog)
         errors = [one for one in check(near) if one.severity == "error" and one.at[: len(at)] == at]
         if errors := [one for one in errors if one.rule not in NEED_THE_WHOLE]:
             raise CheckError(errors)
+        self.env = Resolved(self.env.name, whole, self.env.catalog)
         return near
 
     def register(self, at: At, part: Construct) -> None:
@@ -161,6 +162,8 @@ class Site(Construct):
             return self.env
         # Constructs that are used without a Cluster serve one that is made some other way.
         whole = _with(self.env.spec, ("cluster",), spec.Cluster(existing=True))
+        if ("network",) in self._parts:
+            whole = _with(whole, ("network",), whole.network.model_copy(update={"name": self.env.network.name}))
         return Resolved(self.env.name, whole, self.env.catalog)
 
     def _concerns(self, finding: Finding) -> bool:
@@ -168,6 +171,15 @@ class Site(Construct):
 
     def _out_folder(self) -> Path:
         return Path(self.ledger.app.outdir, "stacks", self.stack.node.id)
+
+
+def _default_entry(environment: spec.Environment, at: At) -> Spec | None:
+    """The default settings of an entry such as a bucket, unless the environment has that entry."""
+    section = getattr(environment, str(at[0]), None)
+    if not isinstance(section, dict) or at[1] in section:
+        return None
+    entry: Spec = get_args(spec.Environment.model_fields[str(at[0])].annotation)[1]()
+    return entry
 
 
 def _with(model: _S, at: At, settings: Spec) -> _S:

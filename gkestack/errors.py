@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 
-from gkestack.findings import Finding
+from gkestack.findings import Finding, printable
 
 
 class UserError(Exception):
     """The message gives the cause and the fix."""
+
+    def shown(self) -> str:
+        return "\n".join(printable(line) for line in str(self).split("\n"))
 
 
 class CheckError(UserError):

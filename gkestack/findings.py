@@ -62,6 +62,6 @@ def listed(items: Iterable[object], last: str = "and") -> str:
 def suggest(given: str, choices: Iterable[str]) -> str:
     """A sentence with the nearest valid choice, or with all of them when none is near."""
     valid = sorted(choices)
-    if near := difflib.get_close_matches(given.lower()[:100], valid, n=1):
+    if near := difflib.get_close_matches(given.lower()[:100], valid, n=1, cutoff=0.5):
         return f'Did you mean "{near[0]}"?'
     return f"Choose from {listed(valid, 'or')}." if valid else "There is none to choose from."

@@ -4,7 +4,7 @@ import re
 
 MARKER = "TfToken["
 _NUMBER_TOKENS_BELOW = -1e280
-_PRINTED_NUMBER_TOKEN = re.compile(r"\d{280}|e\+28\d")
+_PRINTED_NUMBER_TOKEN = re.compile(r"-\d{280}|\.\d{10,17}e\+28\d")
 
 
 def is_token(value: object) -> bool:

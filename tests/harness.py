@@ -21,7 +21,7 @@ OFFLINE = {
     "HTTPS_PROXY": "http://127.0.0.1:9",
     "HTTP_PROXY": "http://127.0.0.1:9",
     "GCE_METADATA_HOST": "127.0.0.1:9",  # The provider asks the metadata server past any proxy.
-    "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+    "TF_CLI_CONFIG_FILE": os.devnull,
 }
 
 
@@ -31,7 +31,8 @@ class Project:
     def __init__(self, folder, google=None, terraform="terraform"):
         self.folder = Path(folder)
         self.binary = terraform
-        self.env = os.environ | OFFLINE | {"TERRAFORM_BINARY_NAME": terraform} | (google.env if google else {})
+        tools = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "TERRAFORM_BINARY_NAME": terraform}
+        self.env = os.environ | OFFLINE | tools | (google.env if google else {})
         (self.folder / "environments").mkdir(parents=True, exist_ok=True)
         for name in ("main.py", "cdktf.json"):
             shutil.copy(ROOT / name, self.folder)

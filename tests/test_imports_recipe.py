@@ -12,13 +12,13 @@ from markdown_it import MarkdownIt
 
 from gkestack.provider import versions
 from gkestack.toolchain.layout import VENV
+from tests.harness import OFFLINE
 
 pytestmark = pytest.mark.e2e
 
 ROOT = Path(__file__).resolve().parents[1]
 README = (ROOT / "imports" / "README.md").read_text()
 BLOCKS = {token.info: token.content for token in MarkdownIt().parse(README) if token.type == "fence"}
-OFFLINE = {"HTTPS_PROXY": "http://127.0.0.1:9", "GOOGLE_OAUTH_ACCESS_TOKEN": "dummy", "TF_CLI_CONFIG_FILE": os.devnull}
 MAIN = """\
 from cdktf import App, TerraformStack
 

@@ -21,9 +21,9 @@ from gkestack.errors import UserError
 from gkestack.toolchain import install
 from gkestack.toolchain.layout import BIN, CONDA, PROVIDERS
 from gkestack.toolchain.terraform import local_providers
+from tests.harness import OFFLINE
 
 ROOT = Path(__file__).resolve().parents[1]
-OFFLINE = {"HTTPS_PROXY": "http://127.0.0.1:9", "GOOGLE_OAUTH_ACCESS_TOKEN": "dummy", "TF_CLI_CONFIG_FILE": os.devnull}
 
 
 def attempt(*command, cwd, **settings):

@@ -1,29 +1,32 @@
 """The only place that imports CDKTF or a provider package. Moving to a fork of CDKTF is a change to this place."""
 
+import jsii
+
 from constructs_lib.bindings import runtime
+from gkestack.collector import collector_paused
 
 runtime.start()
 
-# ruff: noqa: E402
-import jsii
-from cdktf import (
-    App,
-    Fn,
-    GcsBackend,
-    LocalBackend,
-    TerraformDataSource,
-    TerraformOutput,
-    TerraformProvider,
-    TerraformResource,
-    TerraformStack,
-    TerraformVariable,
-    Testing,
-    Token,
-)
-from constructs import Construct, IValidation
+with collector_paused():
+    from cdktf import (
+        App,
+        Fn,
+        GcsBackend,
+        LocalBackend,
+        TerraformOutput,
+        TerraformProvider,
+        TerraformResource,
+        TerraformStack,
+        TerraformVariable,
+        Testing,
+        Token,
+    )
+    from constructs import Construct, IValidation
 
-from constructs_lib.bindings.resources import create, literal, provider_class
-from constructs_lib.bindings.runtime import provider_module
+    from constructs_lib.bindings.modules import provider_module
+    from constructs_lib.bindings.resources import create, literal, load_ahead, provider_class
+
+    load_ahead("google_container_cluster", "google_container_node_pool")
 
 implements = jsii.implements
 
@@ -34,7 +37,6 @@ __all__ = [
     "GcsBackend",
     "IValidation",
     "LocalBackend",
-    "TerraformDataSource",
     "TerraformOutput",
     "TerraformProvider",
     "TerraformResource",

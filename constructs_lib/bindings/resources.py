@@ -9,7 +9,8 @@ import jsii
 from cdktf import ITerraformDependable, TerraformProvider
 from constructs import Construct
 
-from constructs_lib.bindings.runtime import provider_module
+from constructs_lib.bindings import runtime
+from constructs_lib.bindings.modules import provider_module
 from constructs_lib.bindings.structs import fit
 from gkestack.tokens import MARKER
 
@@ -50,6 +51,13 @@ def create(
 
 def provider_class(name: str) -> Any:
     return getattr(provider_module(name, "provider"), f"{_pascal(name)}Provider")
+
+
+def load_ahead(*kinds: str) -> None:
+    """Load the classes of these kinds now, in Python and in Node side by side."""
+    runtime.warm(provider_class("google"))
+    for kind in kinds:
+        runtime.warm(_classes(kind, False)[0])
 
 
 @cache

@@ -5,6 +5,7 @@ import re
 from datetime import date, timedelta
 
 from gkestack.catalog import TpuModel, region_of
+from gkestack.catalog.partitions import PARTITIONS
 from gkestack.checks import clock
 from gkestack.checks.rule import Host, Problem, Problems, host_rule, pool_rule
 from gkestack.checks.words import either, within
@@ -15,18 +16,6 @@ from gkestack.tokens import is_token
 
 _RAW_GPUS = "guest_accelerator guest_accelerators"
 _NOTICE = timedelta(days=365)
-_H100_PARTITIONS = "1g.10gb 1g.20gb 2g.20gb 3g.40gb 4g.40gb 7g.80gb"
-# The sizes that GKE's device plugin knows.
-_PARTITIONS = {
-    "nvidia-tesla-a100": "1g.5gb 2g.10gb 3g.20gb 4g.20gb 7g.40gb",
-    "nvidia-a100-80gb": "1g.10gb 2g.20gb 3g.40gb 4g.40gb 7g.80gb",
-    "nvidia-h100-80gb": _H100_PARTITIONS,
-    "nvidia-h100-mega-80gb": _H100_PARTITIONS,
-    "nvidia-h200-141gb": "1g.18gb 1g.35gb 2g.35gb 3g.71gb 4g.71gb 7g.141gb",
-    "nvidia-b200": "1g.23gb 1g.45gb 2g.45gb 3g.90gb 4g.90gb 7g.180gb",
-    "nvidia-gb200": "1g.23gb 1g.47gb 2g.47gb 3g.93gb 4g.93gb 7g.186gb",
-    "nvidia-rtx-pro-6000": "1g.24gb 2g.48gb 4g.96gb",
-}
 _NO_PARTITIONS = ("nvidia-l4", "nvidia-tesla-t4", "nvidia-tesla-p4", "nvidia-tesla-v100", "nvidia-tesla-p100")
 
 
@@ -130,7 +119,7 @@ def gpu_partition(env: Resolved, pool: Pool) -> Problems:
     if not gpu or gpu.partition is None or not model:
         return
     start = f'asks for "{gpu.partition}" partitions, but {model.name}'
-    sizes = _PARTITIONS.get(model.name, "").split()
+    sizes = PARTITIONS.get(model.name, {})
     if model.name in _NO_PARTITIONS:
         yield Problem(("gpu", "partition"), f"{start} has none. Use `sharing`, or an A100 or later.")
     elif sizes and re.split(r"[+-]", gpu.partition)[0] not in sizes:

@@ -11,7 +11,7 @@ from yaml import CSafeLoader, MappingNode, Node, ScalarNode, SequenceNode
 from gkestack.errors import CheckError
 from gkestack.findings import At, Finding
 from gkestack.merge import Blank
-from gkestack.tokens import MARKER
+from gkestack.tokens import mentions_token
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 50
@@ -78,6 +78,8 @@ class Document:
 
     def _syntax_error(self, error: yaml.MarkedYAMLError, content: bytes) -> CheckError:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in str(error.problem):
+            return self._too_deep(line)
         text = b"".join(content.splitlines()[line - 1 : line])
         if b"\t" in text[: len(text) - len(text.lstrip())]:
             return self._refusal("yaml-syntax", line, "this line is indented with a tab. YAML needs spaces.")
@@ -108,8 +110,8 @@ class Document:
     def _text(self, node: Node) -> str:
         text: str = node.value
         self._count(node, len(text) // 100)
-        if MARKER in text:
-            self._report("reserved-text", node, f'"{MARKER}" marks a CDKTF token and cannot be text. Remove it.')
+        if mentions_token(text):
+            self._report("reserved-text", node, "CDKTF would take this value for one of its tokens. Change it.")
         return text
 
     def _pairs(self, node: MappingNode, depth: int = 0) -> dict[str, tuple[Node, Node]]:

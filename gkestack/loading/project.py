@@ -11,6 +11,7 @@ from pathlib import Path
 from gkestack import lock
 from gkestack.catalog import load_catalog
 from gkestack.checks import check, check_together
+from gkestack.collector import collector_paused
 from gkestack.errors import CheckError
 from gkestack.findings import Finding, has_errors
 from gkestack.loading.document import Document
@@ -52,6 +53,7 @@ def load_environments(folder: Path = FOLDER) -> list[EnvironmentFile]:
     return project.environments
 
 
+@collector_paused()
 def load_project(paths: Sequence[Path] = (FOLDER,)) -> Project:
     """Read and check these files and folders. One broken file hides nothing of the others."""
     files, findings = _stack_files(paths)

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from gkestack.findings import At, Finding, dotted, suggest
 from gkestack.spec import Environment
 from gkestack.spec.base import Spec
+from gkestack.tokens import MARKER
 
 MAX_FINDINGS = 500
 _EXPECTED = {
@@ -36,6 +37,8 @@ def validate(data: dict[str, Any]) -> tuple[Environment | None, list[Finding]]:
         pruned = data
         for mistake in reversed(mistakes[:MAX_FINDINGS]):
             pruned = _without(pruned, mistake["loc"])
+        # What is missing at the top is taken as a token, which every check lets pass.
+        pruned = dict.fromkeys(("project", "location"), MARKER) | pruned
         if pruned == data or len(mistakes) > MAX_FINDINGS:
             return None, findings
         data = pruned
@@ -66,6 +69,8 @@ def _explain(mistake: ErrorDetails) -> Finding:
     where = dotted(at[:-1]) or "an environment"
     if kind == "extra_forbidden" and owner:
         hint = suggest(str(at[-1]), [*owner.model_fields, *([] if at[:-1] else ["extends"])])
+        if "\N{NO-BREAK SPACE}" in str(at[-1]):
+            hint = "The line holds a no-break space, as text from a web page may. Type ordinary spaces."
         return Finding("unknown-key", "error", f'{where} has no key "{at[-1]}". {hint}', at)
     if kind == "missing":
         return Finding("missing-key", "error", f'{where} needs "{at[-1]}". Add it.', at)

@@ -19,7 +19,6 @@ _SHARED_E2_MILLICORES = 1060
 _TINY_MACHINE_MIB = 255
 _EVICTION_MIB = 100
 _IMAGE_STREAMING_FACTOR = 1.04
-_DEFAULT_GPU_CLIENTS = 2
 # Google gives no formula for what the kernel and the file system keep. These fit the sample node on its page.
 _VISIBLE_MEMORY = 0.977
 _VISIBLE_DISK = 0.98
@@ -85,5 +84,5 @@ def _gpu_devices(gpu: Gpu) -> int | None:
     partitions = PARTITIONS.get(gpu.type, {}).get(gpu.partition) if gpu.partition else 1
     if partitions is None or is_token([gpu.count, gpu.clients]):
         return None
-    clients = (gpu.clients or _DEFAULT_GPU_CLIENTS) if gpu.sharing else 1
+    clients = (gpu.sharing and gpu.clients) or 1
     return (gpu.count or 0) * partitions * clients

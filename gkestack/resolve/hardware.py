@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from gkestack import spec
 from gkestack.catalog import Catalog, Family, GpuModel, Machine, TpuModel
 
+DEFAULT_GPU_CLIENTS = 2
+
 
 @dataclass(frozen=True)
 class Hardware:
@@ -14,7 +16,7 @@ class Hardware:
     """None when the catalogue lacks the type, or it is a token."""
     family: Family | None
     gpu: spec.Gpu | None
-    """With type and count filled in. The type is empty only when it cannot be known, which a check reports."""
+    """With type, count and clients filled in. The type is empty only when it cannot be known, which a check reports."""
     gpu_model: GpuModel | None
     tpu: TpuModel | None
     local_ssds: int
@@ -51,4 +53,6 @@ def resolve_hardware(
 
 
 def _filled(gpu: spec.Gpu, kind: str, count: int) -> spec.Gpu:
-    return gpu.model_copy(update={"type": gpu.type or kind, "count": count if gpu.count is None else gpu.count})
+    clients = DEFAULT_GPU_CLIENTS if gpu.sharing and gpu.clients is None else gpu.clients
+    count = count if gpu.count is None else gpu.count
+    return gpu.model_copy(update={"type": gpu.type or kind, "count": count, "clients": clients})

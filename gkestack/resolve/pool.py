@@ -184,6 +184,9 @@ def _slice_nodes(pool: spec.NodePool, hardware: Hardware) -> int | None:
 def _zones(around: Surroundings, hardware: Hardware, one_zone: bool) -> list[str]:
     zones, offered = around.zones, hardware.zones
     if offered is not None:
+        # Where a GPU needs the account team's approval, it is used only if the user names the zone.
+        if hardware.gpu_model and not around.zones_chosen:
+            offered = offered.difference(hardware.gpu_model.limited_zones)
         candidates = [zone for zone in zones if zone in offered]
         if not candidates and not around.zones_chosen:
             candidates = [zone for zone in around.catalog.regions.get(around.region, []) if zone in offered]

@@ -1,0 +1,189 @@
+"""Each construct alone, in a stack of the user's own."""
+
+import pytest
+from syrupy.extensions.json import JSONSnapshotExtension
+
+import constructs_lib as lib
+from constructs_lib.bindings import App, Construct, TerraformStack, TerraformVariable, provider_class, provider_module
+from gkestack import spec
+from gkestack.errors import CheckError, UserError
+from tests.synth import PROJECT, new_site, pinned_stack, rendered
+
+ZONE = "us-central1-a"
+ELSEWHERE = spec.Cluster(name="shared", existing=True)
+ALONE = {
+    "network": (lib.Network, "compute_network"),
+    "cluster": (lambda site: (lib.Cluster(site), lib.NodePool(site, "system"))[0], "container_cluster"),
+    "node_pool": (lambda site: (lib.Cluster(site, ELSEWHERE), lib.NodePool(site, "cpu"))[1], "container_node_pool"),
+    "reservation": (
+        lambda site: lib.Reservation(site, "l4", spec.Reservation(zone=ZONE, machine_type="g2-standard-8", count=2)),
+        "compute_reservation",
+    ),
+    "key": (lambda site: lib.Key(site, "secrets"), "kms_crypto_key"),
+    "node_account": (lib.NodeAccount, "service_account"),
+    "workload": (lambda site: lib.Workload(site, "team"), "service_account"),
+    "disk": (lambda site: lib.Disk(site, "data", spec.Disk(zone=ZONE, size_gb=10)), "compute_disk"),
+    "bucket": (lambda site: lib.Bucket(site, "data"), "storage_bucket"),
+    "filestore": (lambda site: lib.Filestore(site, "home", spec.Filestore(zone=ZONE)), "filestore_instance"),
+    "repository": (lambda site: lib.Repository(site, "images"), "artifact_registry_repository"),
+    "backup": (lambda site: (lib.Cluster(site, ELSEWHERE), lib.Backup(site))[1], "gke_backup_backup_plan"),
+    "budget": (lambda site: lib.Budget(site, spec.Budget(billing_account="012345-6789AB-CDEF01")), "billing_budget"),
+}
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("name", ALONE)
+def test_a_construct_works_alone(name, snapshot):
+    build, kind = ALONE[name]
+    site = new_site()
+    construct = build(site)
+    site.verify()
+    assert construct.resource.terraform_resource_type == f"google_{kind}"
+    assert construct.node.default_child is construct.resource
+    assert dict(rendered(site.stack)) == snapshot.use_extension(JSONSnapshotExtension)
+
+
+def test_tokens_pass_the_checks_and_real_terraform(project):
+    app = App(outdir=str(project.folder / "cdktf.out"))
+    stack = pinned_stack(app=app)
+
+    def text(name):
+        return TerraformVariable(stack, name, type="string").string_value
+
+    most = TerraformVariable(stack, "most", type="number").number_value
+    zones = TerraformVariable(stack, "zones", type="list(string)").list_value
+    site = lib.Site(stack, project=text("project"), location=text("location"), labels={"env": text("env")})
+    peering = spec.PrivateServiceAccess(range=text("peering"))
+    lib.Network(site, spec.Network(name=text("vpc"), pods=text("pods"), private_service_access=peering))
+    lib.Cluster(site, spec.Cluster(name=text("cluster"), zones=zones, version=text("release")))
+    lib.NodePool(site, "cpu", spec.NodePool(machine_type=text("machine"), nodes=spec.Nodes(min=1, max=most)))
+    lib.Disk(site, "data", spec.Disk(name=text("disk"), zone=text("zone"), size_gb=most))
+    lib.Bucket(site, "data")
+    lib.Workload(site, "team", spec.Workload(namespace=text("namespace"), buckets={"data": "read"}))
+    app.synth()
+
+    found = rendered(stack)
+    assert found.pool("cpu")["autoscaling"]["total_max_node_count"] == "${var.most}"
+    assert found.pool("cpu")["node_locations"] == "${var.zones}"
+    assert found.cluster["workload_identity_config"] == {"workload_pool": "${var.project}.svc.id.goog"}
+    assert not [address for address in found.resources if "token" in address.lower()]
+    project.terraform("demo", "validate")
+
+
+def test_a_construct_refuses_at_once_what_a_file_would_be_refused_for():
+    site = new_site(location="us-east4")
+    lib.Cluster(site)
+    with pytest.raises(CheckError, match=r"demo: node_pools\.train\.zones\.0: error gpu-not-in-zone"):
+        lib.NodePool(site, "train", spec.NodePool(machine_type="g2-standard-8", zones=["us-east4-b"]))
+
+
+def test_any_app_s_synth_runs_the_checks_that_need_the_whole_stack(tmp_path):
+    app = App(outdir=str(tmp_path / "out"))
+    site = lib.Site(pinned_stack(app=app), project=PROJECT, location=ZONE)
+    lib.Cluster(site, ELSEWHERE)
+    lib.Reservation(site, "r", spec.Reservation(zone=ZONE, machine_type="n2-standard-8", count=2))
+    for key in ("a", "b"):
+        lib.NodePool(site, key, spec.NodePool(reservation="r"))
+    with pytest.raises(RuntimeError, match="error reservation-too-small"):
+        app.synth()
+    assert not list(tmp_path.glob("out/stacks/*/*"))
+
+
+def test_a_python_stack_has_a_lock_too(tmp_path):
+    def synth(*buckets):
+        app = App(outdir=str(tmp_path / "out"))
+        site = lib.Site(pinned_stack(app=app), project=PROJECT, location=ZONE)
+        for key in buckets:
+            lib.Bucket(site, key)
+        app.synth()
+
+    synth("a", "b")
+    with pytest.raises(RuntimeError, match='protected-removed: bucket "b"'):
+        synth("a")
+
+
+def test_the_construct_tree_moves_no_address():
+    flat, nested = pinned_stack(), pinned_stack()
+    lib.Bucket(lib.Site(flat, project=PROJECT, location=ZONE), "data")
+    lib.Bucket(lib.Site(Construct(nested, "outer"), "other", project=PROJECT, location=ZONE), "data")
+    assert rendered(flat) == rendered(nested)
+
+
+def test_two_resources_at_one_address_are_an_error():
+    stack = pinned_stack()
+    lib.Network(lib.Site(stack, "one", project=PROJECT, location=ZONE))
+    with pytest.raises(UserError, match=r"google_compute_network\.demo twice"):
+        lib.Network(lib.Site(stack, "two", project=PROJECT, location=ZONE))
+
+
+def test_a_prefix_lets_two_sites_share_a_stack():
+    stack = pinned_stack()
+    for name in ("east", "west"):
+        site = lib.Site(stack, name, project=f"{name}-project", location=f"us-{name}1", address_prefix=f"{name}_")
+        lib.Network(site)
+    assert rendered(stack).all("compute_network").keys() == {"east_demo", "west_demo"}
+
+
+def test_a_user_s_own_resource_cannot_merge_into_ours():
+    site = new_site()
+    lib.Network(site)
+    provider_module("google", "compute_network").ComputeNetwork(site.stack, "demo", name="mine")
+    with pytest.raises(CheckError, match=r"google_compute_network\.demo twice"):
+        site.verify()
+
+
+def test_an_older_provider_is_refused_with_the_helper_s_name():
+    stack = TerraformStack(App(), "theirs")
+    provider_class("google")(stack, "google", region="us-central1")
+    with pytest.raises(UserError, match=r"Google provider 6\.50\.0.*pin_providers"):
+        lib.Site(stack, project=PROJECT, location=ZONE)
+    lib.pin_providers(stack)
+    lib.Network(lib.Site(stack, "again", project=PROJECT, location=ZONE))
+    found = rendered(stack)
+    assert found["provider"]["google"] == [{"region": "us-central1"}]
+    assert found["terraform"]["required_providers"]["google"]["version"] == "7.33.0"
+
+
+def test_a_stack_s_own_newer_pin_is_kept():
+    stack = TerraformStack(App(), "theirs")
+    provider_class("google")(stack, "google")
+    stack.add_override("terraform.required_providers.google.version", "~> 7.40")
+    lib.Network(lib.Site(stack, project=PROJECT, location=ZONE))
+    assert rendered(stack)["terraform"]["required_providers"]["google"]["version"] == "~> 7.40"
+
+
+def test_the_typed_resource_can_be_changed():
+    site = new_site()
+    lib.Cluster(site)
+    lib.NodePool(site, "cpu").resource.node_config.machine_type = "n2-standard-8"
+    assert rendered(site.stack).nodes("cpu")["machine_type"] == "n2-standard-8"
+
+
+def test_a_later_construct_switches_on_what_it_needs_in_the_cluster():
+    site = new_site()
+    lib.Cluster(site)
+    lib.NodePool(site, "h100", spec.NodePool(machine_type="a3-highgpu-8g", capacity="spot"))
+    lib.Backup(site)
+    cluster = rendered(site.stack).cluster
+    assert cluster["enable_multi_networking"] is True
+    assert cluster["addons_config"]["gke_backup_agent_config"] == {"enabled": True}
+
+
+def test_the_order_of_constructs_is_explained():
+    site = new_site()
+    with pytest.raises(UserError, match="make a Cluster first"):
+        lib.NodePool(site, "cpu")
+    lib.Cluster(site)
+    with pytest.raises(UserError, match="before the cluster"):
+        lib.Network(site, spec.Network(name="late"))
+
+
+def test_a_refused_construct_leaves_nothing_behind():
+    site = new_site()
+    with pytest.raises(CheckError):
+        lib.Bucket(site, "data", spec.Bucket(name="NOT VALID"))
+    assert site.env.buckets == {}
