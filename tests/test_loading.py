@@ -182,6 +182,7 @@ def test_a_finding_points_at_the_default_that_caused_it():
     [
         (HEAD + "cluster:\n\tname: x\n", 4, "yaml-syntax", "tab"),
         (HEAD + "cluster:\n\u00a0\u00a0name: x\n", 4, "unknown-key", "no-break space"),
+        (CLEAN.replace("location: ", "location:\u00a0"), 2, "yaml-syntax", "no-break space"),
         (HEAD + "labels: {a: b\n", 4, "yaml-syntax", "from line 3"),
         (HEAD + "labels: *nope\n", 3, "yaml-syntax", "alias"),
         (HEAD + "labels: {a: !b c}\n", 3, "yaml-syntax", "quotes"),

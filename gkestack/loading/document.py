@@ -16,6 +16,8 @@ from gkestack.tokens import mentions_token
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 50
 MAX_VALUES = 200_000
+NO_BREAK_HINT = "The line holds a no-break space, as text from a web page may. Type ordinary spaces."
+_NO_BREAK_SPACE = re.compile("(^ *|[:-])\N{NO-BREAK SPACE}".encode(), re.MULTILINE)
 _YAML = "tag:yaml.org,2002:"
 _PLAIN_LITERAL = re.compile(r"true|false|-?(0|[1-9]\d{0,14})(\.\d{0,5}[1-9])?", re.ASCII)
 
@@ -83,6 +85,8 @@ class Document:
         text = b"".join(content.splitlines()[line - 1 : line])
         if b"\t" in text[: len(text) - len(text.lstrip())]:
             return self._refusal("yaml-syntax", line, "this line is indented with a tab. YAML needs spaces.")
+        if pasted := _NO_BREAK_SPACE.search(content):
+            return self._refusal("yaml-syntax", content.count(b"\n", 0, pasted.end()) + 1, NO_BREAK_HINT)
         start = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
         fix = "Check the indentation and brackets, and put quotes around text that holds `: `, `{`, `*` or `#`."
         return self._refusal("yaml-syntax", line, f"{error.problem}{start}.\n{fix}")

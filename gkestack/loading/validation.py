@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from gkestack.findings import At, Finding, dotted, suggest
+from gkestack.loading.document import NO_BREAK_HINT
 from gkestack.spec import Environment
 from gkestack.spec.base import Spec
 from gkestack.tokens import MARKER
@@ -70,7 +71,7 @@ def _explain(mistake: ErrorDetails) -> Finding:
     if kind == "extra_forbidden" and owner:
         hint = suggest(str(at[-1]), [*owner.model_fields, *([] if at[:-1] else ["extends"])])
         if "\N{NO-BREAK SPACE}" in str(at[-1]):
-            hint = "The line holds a no-break space, as text from a web page may. Type ordinary spaces."
+            hint = NO_BREAK_HINT
         return Finding("unknown-key", "error", f'{where} has no key "{at[-1]}". {hint}', at)
     if kind == "missing":
         return Finding("missing-key", "error", f'{where} needs "{at[-1]}". Add it.', at)
