@@ -1,0 +1,1 @@
+"""What the GitHub workflows do, and the access that they need for it."""
