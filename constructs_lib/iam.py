@@ -31,7 +31,8 @@ class Account(Part):
         return self._grant("google_project", "", self.who, attributes, after=self._site.api("cloudresourcemanager"))
 
     def _add_account(self, settings: spec.NodeAccount | spec.Workload, display_name: str) -> ServiceAccount:
-        attributes = {"account_id": settings.name, "project": self._env.project, "display_name": display_name[:100]}
+        shown = display_name[:100] if settings.display_name is None else settings.display_name
+        attributes = {"account_id": settings.name, "project": self._env.project, "display_name": shown}
         account: ServiceAccount = self._add(
             "google_service_account", settings.name, attributes, settings, main=True, after=self._site.api("iam")
         )
@@ -52,6 +53,12 @@ class NodeAccount(Account):
         self.ready = [self.grant_role(role) for role in dict.fromkeys(account.roles)]
         """What must exist before nodes start."""
         site.output("node_account", self.email, "The nodes' service account.")
+
+    @property
+    def member(self) -> str:
+        if self.email == "default":
+            return f"serviceAccount:{self._site.project_number}-compute@developer.gserviceaccount.com"
+        return super().member
 
     @classmethod
     def of(cls, site: Site) -> NodeAccount:

@@ -7,11 +7,11 @@ _BUILT_IN_NAMESPACES = {"default", "kube-system", "kube-public", "kube-node-leas
 
 
 def identities(env: Resolved) -> list[Object]:
-    namespaces = {workload.namespace for workload in env.workloads.values()} - _BUILT_IN_NAMESPACES
+    namespaces = {workload.namespace for workload in env.kubernetes_workloads.values()} - _BUILT_IN_NAMESPACES
     objects = [kubernetes_object("v1", "Namespace", name) for name in sorted(namespaces)]
     # The accounts of a domain-scoped project, example.com:research, are at research.example.com.
     domain = ".".join(reversed(env.project.split(":")))
-    for _, workload in sorted(env.workloads.items()):
+    for _, workload in sorted(env.kubernetes_workloads.items()):
         account = kubernetes_object("v1", "ServiceAccount", workload.kubernetes_account, namespace=workload.namespace)
         email = f"{workload.name}@{domain}.iam.gserviceaccount.com"
         account["metadata"]["annotations"] = {"iam.gke.io/gcp-service-account": email}

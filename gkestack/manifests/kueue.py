@@ -47,7 +47,7 @@ def _tenants(env: Resolved) -> list[_Tenant]:
     shares = env.spec.kueue.shares
     tenants = [
         _Tenant(workload.name, key if _NAME.fullmatch(key) else workload.name, workload.namespace, shares.get(key, 1))
-        for key, workload in sorted(env.workloads.items())
+        for key, workload in sorted(env.kubernetes_workloads.items())
     ]
     return tenants or [_Tenant(env.name, env.name, None, 1)]
 

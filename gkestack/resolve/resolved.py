@@ -154,6 +154,11 @@ class Resolved(Surroundings):
         }
 
     @cached_property
+    def kubernetes_workloads(self) -> dict[str, spec.Workload]:
+        """Those that a Kubernetes service account acts as."""
+        return {key: workload for key, workload in self.workloads.items() if workload.kubernetes}
+
+    @cached_property
     def budget(self) -> spec.Budget | None:
         return _fill(self.spec.budget, name=self.name) if self.spec.budget else None
 

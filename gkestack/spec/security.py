@@ -1,12 +1,13 @@
 """Identities and encryption keys."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from gkestack.spec.base import Count, Loosely, Many, Protected, Resource, Spec
+from gkestack.spec.base import Count, Loosely, Many, Protected, Resource, Spec, matching
 
 Access = Annotated[Literal["read", "write", "admin"], Loosely]
+KubernetesAccount = Annotated[str, matching(r"[^/\s]+/[^/\s]+", "NAMESPACE/NAME")]
 
 
 class NodeAccount(Resource):
@@ -15,9 +16,11 @@ class NodeAccount(Resource):
     name: str = ""
     """The account's id. Default: the stack's name and `nodes`."""
     email: str | None = None
-    """An existing account to use. It gets only the `roles` that you list."""
+    """An existing account to use, or `default` for Compute Engine's. It gets only the `roles` that you list."""
     roles: Many[str] = ["roles/container.defaultNodeServiceAccount"]
     """Its roles on the project."""
+    display_name: str | None = None
+    """What the console calls it. Default: the nodes of this stack."""
 
 
 class Workload(Resource):
@@ -29,12 +32,26 @@ class Workload(Resource):
     """The Kubernetes namespace. Default: the key."""
     kubernetes_account: str = ""
     """The Kubernetes service account. Default: stack and key, since all clusters of a project share identities."""
+    further_kubernetes_accounts: Many[KubernetesAccount] = []
+    """Other Kubernetes service accounts that act as it, as NAMESPACE/NAME. No manifest is written for them."""
+    kubernetes: bool = True
+    """`false` makes an account that no Kubernetes service account acts as, such as one for a pool or for CI."""
     roles: Many[str] = []
     """Its roles on the project."""
     buckets: dict[str, Access] = {}
     """Its access to buckets, by their keys."""
+    bucket_roles: dict[str, Many[str]] = {}
+    """Its roles on buckets, by their keys, or by the names of those that are managed elsewhere."""
     requester_pays: bool = False
     """It may read requester-pays buckets at this project's cost."""
+    display_name: str | None = None
+    """What the console calls it. Default: its Kubernetes service account."""
+
+    @model_validator(mode="after")
+    def _kubernetes_or_not(self) -> Self:
+        if not self.kubernetes and (self.namespace or self.kubernetes_account or self.further_kubernetes_accounts):
+            raise ValueError("either `kubernetes: false` or a namespace and Kubernetes accounts")
+        return self
 
 
 class Key(Protected):

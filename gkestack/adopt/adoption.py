@@ -1,0 +1,151 @@
+"""`gkestack adopt`: choosing the cluster, and what makes its environment short and free of errors."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gkestack.adopt.clusters import Running, clusters_of
+from gkestack.adopt.draft import Draft, Settings
+from gkestack.adopt.environment import describe
+from gkestack.adopt.inventory import HOW, Found, Inventory, read, understanding
+from gkestack.adopt.pools import account_of
+from gkestack.adopt.schema import CLUSTER, POOL
+from gkestack.catalog import load_catalog
+from gkestack.checks import check, check_together
+from gkestack.checks.rule import RULES
+from gkestack.errors import UserError
+from gkestack.findings import Finding, dotted, listed
+from gkestack.loading import load_project
+from gkestack.provider.addresses import logical_id, things
+from gkestack.resolve import Resolved
+
+_REASON = "It already ran like this when it was adopted."
+_OF_ONE_POOL = ("machine_type", "nodes", "reservation", "gpu", "tpu_topology")
+
+
+@dataclass
+class Adoption:
+    data: Settings
+    left_out: list[str]
+    """Each resource or setting of the input that the environment does not manage, with the reason where one helps."""
+
+
+def adopt(path: Path, name: str, folder: Path, wanted: str | None = None) -> Adoption:
+    """The environment for a cluster of the input, as a neighbour of those in `folder`."""
+    neighbours = [one.resolved for one in load_project([folder]).environments] if folder.is_dir() else []
+    with understanding(path):
+        inventory = read(path)
+        if inventory.is_plan:
+            raise UserError(f"{path}: this is a plan, and only what runs can be adopted.\n{HOW}")
+        clusters = clusters_of(inventory)
+        running = _choose(path, clusters, wanted)
+        rest = [one for one in clusters if one is not running]
+        others = _unclaimed(inventory, running, rest, neighbours) if rest else inventory.resources
+        draft = describe(name, running, others, load_catalog(folder))
+        _share_pool_settings(draft.data)
+        draft.data = {key: value for key, value in draft.data.items() if value}
+        _waive_errors(path, draft, neighbours)
+    return Adoption(draft.data, [*_left_out(inventory, draft), *running.skipped])
+
+
+def _choose(path: Path, clusters: list[Running], wanted: str | None) -> Running:
+    if not clusters:
+        raise UserError(f"{path}: there is no GKE cluster in it.\n{HOW}")
+    fitting = [
+        one for one in clusters if wanted in (None, one.cluster.address) or f"/{one.path}".endswith(f"/{wanted}")
+    ]
+    if len(fitting) == 1:
+        return fitting[0]
+    problem = "there are several clusters" if fitting else f'no cluster is called "{wanted}"'
+    choices = listed((one.path for one in fitting or clusters), "or")
+    raise UserError(f"{path}: {problem}. Pick one with --cluster and its name, or the whole of {choices}.")
+
+
+def _unclaimed(inventory: Inventory, own: Running, rest: list[Running], neighbours: list[Resolved]) -> list[Found]:
+    """What clusters share goes to the first that is adopted, so that no two stacks manage one resource."""
+
+    def used(running: Running) -> set[str]:
+        accounts = {account_of(pool) for pool in running.pools}
+        return accounts.union(*(pool.get("node_config.reservation_affinity.values", []) for pool in running.pools))
+
+    theirs = set().union(*map(used, rest)) - used(own)
+    claims = [(env, _addresses(env)) for env in neighbours if env.project == own.cluster.get("project")]
+
+    def claimed(found: Found) -> bool:
+        name = str(found.get("account_id") or found.get("name"))
+        if found.raw.get("email") in theirs or (found.kind == "google_compute_reservation" and name in theirs):
+            return True
+        return any(f"{found.kind}.{logical_id(env, name)}" in addresses for env, addresses in claims)
+
+    granted = {import_id.removeprefix("b/") for env, _ in claims for import_id in env.spec.imports.values()}
+    return [one for one in inventory.resources if not claimed(one) and granted.isdisjoint(_grant_ids(one))]
+
+
+def _addresses(env: Resolved) -> set[str]:
+    return {*(thing.address for thing in things(env)), *env.spec.imports}
+
+
+def _grant_ids(found: Found) -> list[str]:
+    on = str(found.get("crypto_key_id") or found.get("bucket") or found.get("project")).removeprefix("b/")
+    return [f"{on} {found.get('role')} {member}" for member in found.get("members") or [found.get("member")]]
+
+
+def _share_pool_settings(data: Settings) -> None:
+    pools = list(data["node_pools"].values())
+    if len(pools) > 1:
+        data["node_pool_defaults"] = _take_common(pools, _OF_ONE_POOL)
+
+
+def _take_common(mappings: list[Settings], except_keys: tuple[str, ...] = ()) -> Settings:
+    common: dict[str, Any] = {}
+    for key, value in list(mappings[0].items()):
+        if key in except_keys or not all(key in one for one in mappings):
+            continue
+        if all(one[key] == value for one in mappings):
+            common[key] = value
+            for one in mappings:
+                del one[key]
+        elif all(isinstance(one[key], dict) for one in mappings) and (
+            inner := _take_common([one[key] for one in mappings])
+        ):
+            common[key] = inner
+            for one in mappings:
+                if not one[key]:
+                    del one[key]
+    return common
+
+
+def _waive_errors(path: Path, draft: Draft, neighbours: list[Resolved]) -> None:
+    """What runs is never refused."""
+    while True:
+        env = draft.resolved()
+        findings = [*check(env), *(one for one in check_together([*neighbours, env]) if one.stack == env.name)]
+        errors = [one for one in findings if one.severity == "error"]
+        if not errors:
+            return
+        # One error hides others at its place, so this may take a few rounds.
+        before = list(draft.data.setdefault("waive", []))
+        for error in errors:
+            waiver = {"rule": error.rule, "at": _place(draft.data, error), "reason": _REASON}
+            if waiver in before or not RULES[error.rule].waivable:
+                raise UserError(f"{path}: no stack can be written for this input: {error.message}")
+            if waiver not in draft.data["waive"]:
+                draft.data["waive"].append(waiver)
+
+
+def _place(data: Settings, finding: Finding) -> str:
+    at = finding.at
+    if at[0] == "node_pools" and at[2:] and at[2] in data.get("node_pool_defaults", {}):
+        at = at if at[2] in data["node_pools"][at[1]] else ("node_pool_defaults", *at[2:])
+    return dotted(at)
+
+
+def _left_out(inventory: Inventory, draft: Draft) -> list[str]:
+    lines = []
+    for found in inventory.resources:
+        if found.managed and found not in draft.taken:
+            lines.append(f"{found.address}: another cluster's" if found.kind in (CLUSTER, POOL) else found.address)
+    for found, *_ in draft.adopted:
+        lines += [f"{found.address}: {path} holds a secret, and stays as it is" for path in found.withheld]
+        lines += [f"{found.address}: the google provider has no {path}" for path in dict.fromkeys(found.unknown)]
+    return lines

@@ -1,0 +1,83 @@
+"""The network, subnet and NAT gateway: imported where the input manages them, and else named as existing."""
+
+from gkestack import spec
+from gkestack.adopt.draft import Draft, Settings, short
+from gkestack.adopt.inventory import UNKNOWN, Found
+from gkestack.adopt.schema import last, part
+from gkestack.provider.network import nat_attributes, network_attributes, router_attributes, subnet_attributes
+
+
+def adopt_network(draft: Draft) -> None:
+    cluster = draft.cluster
+    link = cluster.get("network") or "default"
+    host = part(link, "projects") or draft.project
+    shared = host != draft.project and draft.project != UNKNOWN
+    network = None if shared else draft.named("google_compute_network", link)
+    name = network.get("name") if network else last(link)
+    subnet_link = cluster.get("subnetwork") or name
+    subnet = (
+        None if shared else draft.named("google_compute_subnetwork", subnet_link, region=draft.region, network=name)
+    )
+    if not (cluster.managed or subnet):
+        return
+
+    settings = draft.data["network"] = {"name": name}
+    if shared:
+        # The grants in the host project exist, and are its owners' to manage.
+        settings |= {"project": host, "host_grants": False}
+    elif network:
+        settings |= short(spec.Network, mtu=network.get("mtu") or None)
+        draft.adopt(network, ("network",), settings, f"projects/{host}/global/networks/{name}", network_attributes)
+    else:
+        settings["existing"] = True
+
+    subnet_name = subnet.get("name") if subnet else last(subnet_link)
+    subnet_id = f"projects/{host}/regions/{draft.region}/subnetworks/{subnet_name}"
+    settings["subnet"] = {"name": subnet_name} | ({"existing": not subnet} if bool(subnet) != bool(network) else {})
+    if subnet:
+        settings["subnet"] |= short(spec.Subnet, flow_logs=bool(subnet.get("log_config")))
+        draft.adopt(
+            subnet, ("network", "subnet"), settings["subnet"], subnet_id, lambda env: subnet_attributes(env, "")
+        )
+    settings |= _ranges(cluster, subnet)
+
+    if nat := None if shared else _adopt_nat(draft, name, subnet_id):
+        settings["nat"] = nat
+    elif network and cluster.get("private_cluster_config.enable_private_nodes"):
+        settings["nat"] = False
+
+
+def _ranges(cluster: Found, subnet: Found | None) -> Settings:
+    secondary = subnet.get("secondary_ip_range", []) if subnet else []
+    blocks = {one["range_name"]: one.get("ip_cidr_range") for one in secondary}
+    ranges = {"nodes": subnet.get("ip_cidr_range") if subnet else None}
+    for key, use in (("pods", "cluster"), ("services", "services")):
+        name = cluster.get(f"ip_allocation_policy.{use}_secondary_range_name", "")
+        block = blocks.get(name) or cluster.get(f"ip_allocation_policy.{use}_ipv4_cidr_block", "")
+        block = block or cluster.raw.get(f"{use}_ipv4_cidr") or ""
+        # A plan may leave the range to GKE, or give a size alone, such as /14.
+        ranges[key] = UNKNOWN if cluster.planned and not block[:1].isdigit() else block
+        # GKE names the ranges that it makes itself, and takes them away with the cluster.
+        ranges[f"{key}_range"] = name if name in blocks or not name.startswith("gke-") else None
+    if not subnet and (ranges["pods_range"] or ranges["services_range"]):
+        # The provider takes no range for GKE to make beside a named one.
+        ranges |= {key: None for key in ("pods", "services") if not ranges[f"{key}_range"]}
+    extra = cluster.get("ip_allocation_policy.additional_pod_ranges_config.pod_range_names", [])
+    extra_pods = {name: blocks[name] for name in extra if blocks.get(name)}
+    return {key: value for key, value in (ranges | {"extra_pods": extra_pods}).items() if value}
+
+
+def _adopt_nat(draft: Draft, network: str, subnet_id: str) -> Settings | None:
+    for nat in draft.all("google_compute_router_nat"):
+        router = draft.named("google_compute_router", nat.get("router"), region=draft.region, network=network)
+        served = [last(one["name"]) for one in nat.get("subnetwork", [])] or [UNKNOWN]
+        if router and nat.get("region", draft.region) == draft.region and {UNKNOWN, last(subnet_id)} & {*served}:
+            router_id = f"projects/{draft.project}/regions/{draft.region}/routers/{router.get('name')}"
+            at = ("network", "nat")
+            own = draft.adopt(
+                router, (*at, "router"), {"name": router.get("name")}, router_id, lambda env: router_attributes(env, "")
+            )
+            settings = {"name": nat.get("name"), "router": own}
+            nat_id = f"{router_id}/{nat.get('name')}"
+            return draft.adopt(nat, at, settings, nat_id, lambda env: nat_attributes(env, "", subnet_id))
+    return None
