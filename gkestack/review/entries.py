@@ -90,14 +90,16 @@ def entries(verdicts: Verdicts, words: Words, planned: bool) -> Iterator[Entry]:
     kinds = {(change.kind, change.effect) for change in verdicts.changes}
     for change in verdicts.changes:
         section, verb, advice = _judged(change, kinds, planned)
-        yield Entry(section, f"{words.name(change)} {verb}", tuple(words.reasons(change)), advice, change)
-        yield from (Entry(Section.ACCESS, text) for text in widenings(change, words))
-        if change.effect in ("update", "unknown") and _expires_sooner(change):
+        widened = list(widenings(change, words))
+        if widened and change.effect == "create" and change.kind.endswith("_iam_member"):
+            yield Entry(Section.ACCESS, widened.pop(), change=change)
+        else:
+            yield Entry(section, f"{words.name(change)} {verb}", words.reasons(change), advice, change)
+        yield from (Entry(Section.ACCESS, text) for text in widened)
+        if change.effect in ("update", "unknown") and _keeps(change.after) < _keeps(change.before):
             yield Entry(Section.EXPIRY, f"{words.name(change)} starts to delete what it has kept so far")
-    acted_on = {change.address: change for change in verdicts.changes}
     for change in verdicts.ignored:
-        effective = words.reasons(acted_on[change.address]) if change.address in acted_on else []
-        if reasons := tuple(one for one in words.reasons(change, own_words_only=True) if one not in effective):
+        if reasons := words.without_effect(change):
             yield Entry(Section.NO_EFFECT, f"Terraform ignores this edit of {words.name(change)}", reasons)
     yield from (Entry(Section.REST, note) for note in verdicts.notes)
 
@@ -116,15 +118,12 @@ def _judged(change: Change, kinds: set[tuple[str, facts.Effect]], planned: bool)
 
 def _destroyed(change: Change, kinds: set[tuple[str, facts.Effect]], planned: bool) -> tuple[Section, str, str]:
     verb, refused = _VERBS[change.effect], "prevent_destroy" in _protections(change.after)
+    refusal = "Terraform refuses this plan. " if planned and refused else ""
     if change.kind == facts.DISK and any(one.path == ("size",) for one in change.causes):
-        return Section.DATA_LOSS, "is replaced by an empty one", _SHRUNK
+        return Section.DATA_LOSS, "is replaced by an empty one", refusal + _SHRUNK
     if refused or _protections(change.before):
-        advice = [_TWO_STEPS]
-        if planned and refused:
-            advice.insert(0, "Terraform refuses this plan.")
-        if change.effect == "delete" and (change.kind, "create") in kinds:
-            advice.append(_RENAMED)
-        return Section.DATA_LOSS, verb, " ".join(advice)
+        renamed = change.effect == "delete" and (change.kind, "create") in kinds
+        return Section.DATA_LOSS, verb, f"{refusal}{_TWO_STEPS} {_RENAMED if renamed else ''}".rstrip()
     if change.kind in facts.HOLD_DATA:
         if change.before.get("deletion_policy") == "ABANDON":
             return Section.ORPHANED, "is kept, and leaves Terraform's state", ""
@@ -150,10 +149,6 @@ def _protections(values: dict[str, Any]) -> set[str]:
         "prevent_destroy": at(values, "lifecycle.prevent_destroy") is True,
     }
     return {layer for layer, on in layers.items() if on}
-
-
-def _expires_sooner(change: Change) -> bool:
-    return _keeps(change.after) < _keeps(change.before)
 
 
 def _keeps(values: dict[str, Any]) -> float:

@@ -23,7 +23,6 @@ HOLD_DATA = {
     "google_gke_backup_backup_plan",
     "google_kms_crypto_key",
 }
-_WORST_FIRST: tuple[Effect, ...] = ("replace", "unknown", "restart-nodes", "update")
 _ON_BY_DEFAULT = {
     "auto_create_subnetworks",
     "deletion_protection",
@@ -118,7 +117,7 @@ _POOL = Facts(
     ),
 )
 _GRANT = Facts("role member condition bucket crypto_key_id location region repository service_account_id subnetwork")
-_KINDS = {
+KINDS = {
     CLUSTER: _CLUSTER,
     POOL: _POOL,
     DISK: Facts(
@@ -204,6 +203,7 @@ _KINDS = {
     ),
     "google_kms_key_ring": Facts("name location"),
     "google_monitoring_notification_channel": Facts("", "description display_name enabled labels type user_labels"),
+    "google_project_iam_custom_role": Facts("role_id", "description permissions stage title"),
     "google_project_service": Facts("service", "disable_dependent_services disable_on_destroy"),
     "google_service_account": Facts("account_id", "description disabled display_name"),
     "google_service_networking_connection": Facts("network service", "reserved_peering_ranges"),
@@ -229,7 +229,7 @@ _REPLACES_WHEN: dict[tuple[str, str], Callable[[Any, Any], bool]] = {
 
 
 def _facts(kind: str) -> Facts | None:
-    return _GRANT if kind.startswith("google_") and kind.endswith("_iam_member") else _KINDS.get(kind)
+    return _GRANT if kind.startswith("google_") and kind.endswith("_iam_member") else KINDS.get(kind)
 
 
 def listed_effect(kind: str, difference: Difference) -> Effect | None:
@@ -247,10 +247,6 @@ def effect_of(kind: str, difference: Difference) -> Effect:
             return "unknown"  # An expression, or a value that Google chose.
     effect = listed_effect(kind, difference) or "unknown"
     return "unknown" if effect != "update" and pending and not pending.certain else effect
-
-
-def worst(effects: list[Effect]) -> Effect:
-    return min(effects, key=_WORST_FIRST.index, default="update")
 
 
 def is_kept(kind: str, difference: Difference) -> bool:

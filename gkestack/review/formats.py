@@ -66,7 +66,7 @@ def _change(stack: StackReport, entry: Entry) -> dict[str, Any]:
 
 def _stack(stack: StackReport) -> dict[str, Any]:
     def said(section: Section) -> list[str]:
-        return [plain(entry.sentence) for entry in stack.entries if entry.section is section and not entry.change]
+        return [plain(entry.sentence) for entry in stack.entries if entry.section is section]
 
     def figures(cost: Estimate | None) -> dict[str, Any] | None:
         if cost is None:
@@ -81,7 +81,7 @@ def _stack(stack: StackReport) -> dict[str, Any]:
         "access": said(Section.ACCESS),
         "expiry": said(Section.EXPIRY),
         "no_effect": said(Section.NO_EFFECT),
-        "notes": said(Section.REST),
+        "notes": [plain(one.subject) for one in stack.entries if one.section is Section.REST and not one.change],
     }
 
 

@@ -134,8 +134,7 @@ class _Comparison:
         acted_on += self._triggers(change)
         if change.before.get("lifecycle", {}).get("prevent_destroy") and not lifecycle.get("prevent_destroy"):
             acted_on.append((Difference(("lifecycle", "prevent_destroy"), True, False), "update"))
-        change.effect = facts.worst([effect for _, effect in acted_on])
-        change.causes = [one for one, effect in acted_on if effect == change.effect]
+        change.settle(acted_on)
         if ignored and change.effect != "replace":
             self.ignored.append(Change(change.address, kind, "update", change.before, change.after, ignored))
         return change if acted_on else None

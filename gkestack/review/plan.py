@@ -104,9 +104,7 @@ def _change(resource: dict[str, Any], drift: dict[str, Any] | None, secrets: set
     elif drift:
         change.drifted = frozenset(one.attribute for one in differences(*_sides(drift, secrets)))
     if actions == ["update"]:
-        effects = [(one, _in_place(kind, one)) for one in found if not _follows(kind, one)]
-        change.effect = facts.worst([effect for _, effect in effects])
-        change.causes = [one for one, effect in effects if effect == change.effect]
+        change.settle([(one, _in_place(kind, one)) for one in found if not _follows(kind, one)])
     elif sorted(actions) == ["create", "delete"]:
         forcing = [tuple(step for step in path if isinstance(step, str)) for path in planned.get("replace_paths", [])]
         change.effect, change.remark = "replace", _REMARKS.get(resource.get("action_reason", ""), "")

@@ -180,27 +180,21 @@ def _movement(old: Amount, new: Amount) -> str:
 
 
 def _new_findings(old: Side, new: Side) -> list[Finding]:
-    edited = [
-        name for name, stack in new.stacks.items() if name not in old.stacks or old.stacks[name].files != stack.files
-    ]
+    edited = {name for name, one in new.stacks.items() if name not in old.stacks or old.stacks[name].files != one.files}
     # The work tree itself, since its copy has no locks.
     found = [one for one in _findings(Path.cwd(), new, edited) if one.rule != "environment-removed"]
     known = {_identity(one) for one in _findings(old.project, old, edited)} if found and old.project else set()
     return [one for one in found if one.severity == "error" or _identity(one) not in known]
 
 
-def _findings(project: Path, side: Side, edited: list[str]) -> list[Finding]:
+def _findings(project: Path, side: Side, edited: set[str]) -> list[Finding]:
     """Those of the environment files, and the warnings of what was declared in Python."""
     with contextlib.chdir(project):
-        loaded = load_project() if any(FOLDER.glob("*.y*ml")) else None
-    found = {_identity(one): one for one in loaded.findings} if loaded else {}
-    in_files = (
-        {one.name: one.resolved.spec.model_dump() for one in loaded.environments if one.name in edited}
-        if loaded
-        else {}
-    )
-    for name in edited:
-        for env in side.stacks[name].environments if name in side.stacks else []:
+        loaded = load_project([FOLDER] if any(FOLDER.glob("*.y*ml")) else [])
+    found = {_identity(one): one for one in loaded.findings}
+    in_files = {one.name: one.resolved.spec.model_dump() for one in loaded.environments if one.name in edited}
+    for name in sorted(edited & side.stacks.keys()):
+        for env in side.stacks[name].environments:
             if env.spec.model_dump() != in_files.get(name):
                 found = {_identity(one): one for one in check(env) if one.severity == "warning"} | found
     return list(found.values())

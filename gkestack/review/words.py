@@ -1,7 +1,7 @@
 """Saying what a thing is and why it changes, in the words of the environment file where it has any."""
 
 import re
-from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel
@@ -13,7 +13,18 @@ from gkestack.review import facts
 from gkestack.review.change import Change
 from gkestack.review.marked import quoted
 from gkestack.review.stack import Stack, Thing
-from gkestack.review.values import Difference, Pending, Secret, at, differences, leaves, normal, pending_in, prefixes
+from gkestack.review.values import (
+    Difference,
+    Path,
+    Pending,
+    Secret,
+    at,
+    differences,
+    leaves,
+    normal,
+    pending_in,
+    prefixes,
+)
 from gkestack.tokens import is_token
 
 _WORDS = re.compile(r'([A-Za-z ]+) "(.*)"', re.DOTALL)
@@ -90,8 +101,9 @@ _SETTINGS = {
     "node_config.taint": "taints purpose compute_class",
     "node_config.metadata": "metadata",
     f"node_config.metadata.{REPLACE_MARKER}": """confidential boot_disk.iops boot_disk.throughput_mbps min_cpu_platform
-        pod_range tpu_topology reservation""",
+        pod_range tier1_networking tpu_topology reservation""",
     "size": "size_gb",
+    "description": "min_cpu_platform",
     "file_shares": "size_gb share",
     "specific_reservation.instance_properties": "machine_type gpu local_ssds",
     "lifecycle_rule": "delete_after_days",
@@ -146,31 +158,41 @@ class Words:
             else value
         )
 
-    def reasons(self, change: Change, own_words_only: bool = False) -> list[str]:
+    def reasons(self, change: Change) -> tuple[str, ...]:
         found = [change.remark] if change.remark else []
         for cause in change.causes:
             if cause.attribute in change.drifted:
                 found.append(self._drift(change, cause))
-            elif edits := list(self._edits(change, cause)):
-                found += edits
-            elif not (own_words_only and self._thing(change.address)):
-                found.append(self._raw(change, cause))
-        return list(dict.fromkeys(found))
+            else:
+                found += self._edits(change, cause).values() or [self._raw(change, cause)]
+        return tuple(dict.fromkeys(found))
 
-    def _edits(self, change: Change, cause: Difference) -> Iterator[str]:
-        """The user's edits that an attribute's difference can follow from."""
+    def without_effect(self, ignored: Change) -> tuple[str, ...]:
+        """The edits behind ignored differences, but for those that take effect through another attribute."""
+        if not self._thing(ignored.address):
+            return self.reasons(ignored)
+        edits = {place: text for cause in ignored.causes for place, text in self._edits(ignored, cause).items()}
+        return tuple(text for place, text in edits.items() if place not in self._effective)
+
+    @cached_property
+    def _effective(self) -> set[Path]:
+        return {place for one in self._changes.values() for cause in one.edits for place in self._edits(one, cause)}
+
+    def _edits(self, change: Change, cause: Difference) -> dict[Path, str]:
+        """The user's edits that an attribute's difference can follow from, by their place in the environment."""
         old = self._old.things.get(change.previous_address or change.address)
         new = self._new.things.get(change.address)
         if not (old and new) or _hidden(cause):
-            return
+            return {}
         keys = next(filter(None, map(_SETTINGS.get, prefixes(cause.path))), "").split()
-        if change.kind == facts.POOL and cause.path == ("initial_node_count",):
-            keys = []
         own_name = "labels" if cause.path[0] == "labels" else cause.path[-1]
-        for key in dict.fromkeys([own_name, *keys, f"overrides.{cause.attribute}"]):
-            for edit in differences(_setting(old, key), _setting(new, key), (key.lstrip("/"),)):
+        found: dict[Path, str] = {}
+        for key in [own_name, *keys, f"overrides.{cause.attribute}"]:
+            for edit in differences(_setting(old, key), _setting(new, key), tuple(key.lstrip("/").split("."))):
                 if not any(is_token(leaf) for leaf in leaves([edit.old, edit.new])):
-                    yield _sentence(edit, show=not key.startswith("overrides.") or _may_show(change, cause))
+                    text = _sentence(edit, show=edit.path[0] != "overrides" or _may_show(change, cause))
+                    found.setdefault(edit.path if key.startswith("/") else (*new.at, *edit.path), text)
+        return found
 
     def _raw(self, change: Change, cause: Difference) -> str:
         pending = pending_in(cause.new)
