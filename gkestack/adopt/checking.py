@@ -19,6 +19,7 @@ from gkestack.provider.attributes import put
 _TELLING = {
     "master_authorized_networks_config": None,
     "ip_allocation_policy": None,
+    "node_config.workload_metadata_config.mode": "GCE_METADATA",
     "enable_legacy_abac": True,
     "cluster_autoscaling.enabled": True,
     "node_config.reservation_affinity.consume_reservation_type": "SPECIFIC_RESERVATION",
@@ -50,7 +51,8 @@ def _check(draft: Draft) -> list[Finding]:
             block, _, key = path.rpartition(".")
             if (dig(given, block, {}) if block else given).get(key, ...) == value:
                 put(one.settings.setdefault("overrides", {}), path, value)
-    return check(draft.resolved())
+    # Raw grants to Kubernetes accounts may serve another cluster of the project.
+    return [one for one in check(draft.resolved()) if (one.rule, one.at) != ("needs-workload-identity", ("workloads",))]
 
 
 def _placed(path: Path, draft: Draft, finding: Finding) -> Finding:
@@ -62,5 +64,8 @@ def _placed(path: Path, draft: Draft, finding: Finding) -> Finding:
 def _address(draft: Draft, at: At) -> str:
     if at[:1] == ("network",) and at[1:2] and at[1] in _OF_SUBNET:
         at = ("network", "subnet")
+    if at == ("node_account", "email"):
+        users = [key for key, pool in draft.data["node_pools"].items() if "service_account" not in pool]
+        at = ("node_pools", *users[:1])
     holders = [one for one in draft.adopted if at[: len(one.at)] == one.at]
     return max(holders, key=lambda one: len(one.at)).found.address if holders else draft.cluster.address

@@ -52,6 +52,20 @@ def adopt_cluster(draft: Draft, links: ClusterLinks) -> None:
     draft.data["cluster"] = draft.adopt(found, ("cluster",), settings, import_id, render)
 
 
+def never_to_update(cluster: Found) -> list[str]:
+    """Attributes whose mere arrival in the state would change a Standard cluster."""
+    if cluster.get("enable_autopilot"):
+        return []
+    # It would delete a pool called default-pool.
+    paths = ["remove_default_node_pool"]
+    if cluster.get("cluster_autoscaling.enabled"):
+        # Where GKE chooses for auto-provisioned nodes, the provider would set defaults of its own.
+        defaults = cluster.get("cluster_autoscaling.auto_provisioning_defaults", {})
+        unset = [key for key in ("disk_size", "disk_type", "image_type") if not defaults.get(key)]
+        paths += [f"cluster_autoscaling[0].auto_provisioning_defaults[0].{key}" for key in unset]
+    return paths
+
+
 def _settings(draft: Draft, found: Found) -> Settings:
     autopilot = found.get("enable_autopilot")
     values = {one.key: _switch(found, one) for one in SWITCHES if not autopilot or one.autopilot == "takes"}

@@ -44,6 +44,7 @@ _IMPLIED: dict[str, Any] = {
     "network_firewall_policy_enforcement_order": "AFTER_CLASSIC_FIREWALL",
     "network_policy_config.disabled": True,
     "network_tier": "NETWORK_TIER_DEFAULT",
+    "node_config_defaults.insecure_kubelet_readonly_port_enabled": "FALSE",
     "physical_block_size_bytes": 4096,
     "private_ipv6_google_access": "DISABLE_GOOGLE_ACCESS",
     "purpose": "PRIVATE",

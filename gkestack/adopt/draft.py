@@ -1,6 +1,6 @@
 """An environment in the making, and the resources that it has taken over so far."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, get_args
@@ -47,7 +47,11 @@ class Draft:
     taken: set[Found] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self.project: str = self.cluster.get("project") or UNKNOWN
+        # A plan leaves a new cluster's project unknown where it is the provider's.
+        projects = Counter(
+            one.get("project") for one in [*self.pools, *self.others] if one.managed and one.get("project")
+        )
+        self.project: str = self.cluster.get("project") or max(projects, key=projects.__getitem__, default=UNKNOWN)
         self.location: str = self.cluster.get("location") or UNKNOWN
         self.region = region_of(self.location)
         self.data |= {"project": self.project, "location": self.location}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gkestack.adopt.cluster import adopt_cluster
+from gkestack.adopt.cluster import adopt_cluster, never_to_update
 from gkestack.adopt.clusters import Running
 from gkestack.adopt.differences import overrides
 from gkestack.adopt.draft import Draft
@@ -39,10 +39,7 @@ def describe(name: str, running: Running, others: Iterable[Found], catalog: Cata
     for found, _, settings, render in draft.adopted:
         rendered = render(env)
         changes = overrides(rendered, found.values, schemas()[found.kind])
-        ignored = list(found.withheld)
-        if found.kind == CLUSTER and not env.autopilot:
-            # Setting it on a cluster that exists would delete a pool called default-pool.
-            ignored.append("remove_default_node_pool")
+        ignored = [*found.withheld, *(never_to_update(found) if found.kind == CLUSTER else [])]
         already = dig(rendered, "lifecycle.ignore_changes", [])
         if ignored := [path for path in ignored if path not in already]:
             changes["lifecycle"] = {"ignore_changes": [*already, *ignored]}

@@ -94,6 +94,9 @@ def _pool(pool: Attributes) -> Attributes:
     values["node_count"] = None
     if not dig(pool, "autoscaling.enabled"):
         values["autoscaling"] = []
+    # Where GKE says nothing of these, it does not mean false.
+    for network in values["network_config"]:
+        network["enable_private_nodes"] = dig(pool, "networkConfig.enablePrivateNodes")
     for config in values["node_config"]:
         config["effective_taints"] = dig(pool, "config.taints", [])
         for kubelet in config["kubelet_config"]:
