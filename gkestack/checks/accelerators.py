@@ -76,7 +76,7 @@ def gpu_count(env: Resolved, host: Host) -> Problems:
     vcpus, memory = model.max_vcpus.get(str(asked), math.inf), model.max_memory_gb.get(str(asked), math.inf)
     if machine.vcpus > vcpus or machine.memory_gb > memory:
         yield Problem(
-            at, f"{start}, but that many allow {vcpus} vCPUs and {memory} GB. Use more, or a smaller machine."
+            at, f"{start}, but that many allow {vcpus} vCPUs and {memory} GB. Use more GPUs, or a smaller machine."
         )
 
 

@@ -100,6 +100,16 @@ def flex_start(env: Resolved, pool: Pool) -> Problems:
         yield Problem(("auto_repair",), f"{start}, whose nodes cannot be repaired. Remove `auto_repair`.")
 
 
+@pool_rule("flex-start-tpu", unless=_RAW_CAPACITY)
+def flex_start_tpu(env: Resolved, pool: Pool) -> Problems:
+    """TPU v3 and v4 have no flex-start, and only a multi-host slice can be queued."""
+    tpu = pool.hardware.tpu
+    if tpu and pool.flex_start and tpu.generation in ("v3", "v4"):
+        yield Problem(("capacity",), f"asks for TPU {tpu.generation} by flex-start, which starts at v5e. Use spot.")
+    elif tpu and pool.spec.capacity == "queued" and not pool.slice_nodes and not is_token(pool.spec.tpu_topology):
+        yield Problem(("capacity",), "queues a single-host TPU slice, and GKE queues only larger ones. Use flex-start.")
+
+
 @pool_rule("flex-start-without-accelerator", "warning", unless="guest_accelerator")
 def flex_start_without_accelerator(env: Resolved, pool: Pool) -> Problems:
     """Flex-start is documented for GPUs, TPUs and H4D."""

@@ -22,7 +22,9 @@ def unknown_location(env: Resolved) -> Problems:
         message = f'"{env.location}" is no region or zone (catalogue of {catalog.date}). {hint}\n{_IF_NEW}'
         yield Problem(("location",), message)
     for at, zone in _written_zones(env):
-        if zone not in catalog.zones and not is_token(zone):
+        if zone in catalog.regions:
+            yield Problem(at, f"{zone} is a region, not a zone. {_zone_hint(env, zone)}")
+        elif zone not in catalog.zones and not is_token(zone):
             yield Problem(at, f'"{zone}" is no zone (catalogue of {catalog.date}). {_zone_hint(env, zone)}\n{_IF_NEW}')
 
 

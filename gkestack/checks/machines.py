@@ -106,7 +106,9 @@ def _broken_limit(machine: Machine) -> str | None:
         return f"takes {_E2_MOST_GB} GB at most, and no extended memory"
     least, most = limits.gb_per_vcpu
     if machine.memory_gb < least * machine.vcpus or (machine.memory_gb > most * machine.vcpus and not extended):
-        return f"takes {least} to {most} GB for each vCPU. The name counts memory in MB"
+        too_much = machine.memory_gb > most * machine.vcpus and machine.family.name not in ("e2", "g2")
+        more = ". For more memory, end the name with -ext" if too_much else ""
+        return f"takes {least} to {most} GB for each vCPU, which the name counts in MB{more}"
     return None
 
 
@@ -121,6 +123,13 @@ def hardware_retired(env: Resolved, host: Host) -> Problems:
         yield Problem(("gpu", "type"), message)
 
 
+@pool_rule("machine-too-small")
+def machine_too_small(env: Resolved, pool: Pool) -> Problems:
+    """GKE refuses f1-micro, whose memory does not hold a node's own software."""
+    if pool.hardware.machine_type == "f1-micro":
+        yield Problem(("machine_type",), "asks for f1-micro, which has too little memory for a node. Use e2-small.")
+
+
 @host_rule("cpu-platform", unless="min_cpu_platform")
 def cpu_platform(env: Resolved, host: Host) -> Problems:
     """The minimum CPU platform is one that the machine runs on."""
@@ -130,7 +139,7 @@ def cpu_platform(env: Resolved, host: Host) -> Problems:
     platforms = [] if machine and machine.shared_core else family.cpu_platforms
     accepted = [*platforms, *_FORMER_PLATFORMS.get(family.name, ())]
     if asked.lower() not in [platform.lower() for platform in accepted]:
-        fix = f"runs on {either(platforms)}. Name that, or" if platforms else "takes no minimum platform, so"
+        fix = f"runs on {either(platforms)}. Name one, or" if platforms else "takes no minimum platform, so"
         message = f'asks for "{asked}", but {host.hardware.machine_type} {fix} remove `min_cpu_platform`.'
         yield Problem(("min_cpu_platform",), message)
 
@@ -163,7 +172,7 @@ def local_ssd_count(env: Resolved, host: Host) -> Problems:
         possible = f"with a P4 takes them only in {either(_P4_SSD_ZONES)}"
     else:
         return
-    yield Problem(("local_ssds",), f"asks for {asked} local SSDs, but {name} {possible}.")
+    yield Problem(("local_ssds",), f"has `local_ssds: {asked}`, but {name} {possible}.")
 
 
 @pool_rule("boot-disk-type", unless="disk_type")

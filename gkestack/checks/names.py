@@ -58,7 +58,9 @@ def resource_name(env: Resolved) -> Problems:
     for at, words, thing, name, form in _named(env):
         if not form.fits(name) and not overridden(thing) & {"name", "account_id", "repository_id"}:
             yield from form.check((*at, "name"), f"{words} has the name", name)
-    if env.spec.state:
+    if env.spec.state and env.spec.state.bucket.startswith("gs://"):
+        yield Problem(("state", "bucket"), "the state bucket is given by its name alone. Remove gs://.")
+    elif env.spec.state:
         yield from _BUCKET.check(("state", "bucket"), "the state bucket has the name", env.spec.state.bucket)
     for key in ("pods_range", "services_range"):
         if name := getattr(env.spec.network, key):
@@ -115,6 +117,13 @@ def pool_name(env: Resolved, pool: Pool) -> Problems:
     """A pool's name has up to 40 lower-case letters, digits and hyphens."""
     if "name" not in pool.spec.overrides:
         yield from _GKE.check(("name",), "has the name", pool.name)
+
+
+@pool_rule("pool-name-at-limit", "warning", unless="name_prefix")
+def pool_name_at_limit(env: Resolved, pool: Pool) -> Problems:
+    """A pool's name has under 40 characters. Google documents 40, and GKE is reported to refuse it."""
+    if len(pool.name) == CLUSTER_LIMIT:
+        yield Problem(("name",), "has a name of 40 characters, which GKE is reported to refuse. Shorten it.")
 
 
 @pool_rule("network-tag")

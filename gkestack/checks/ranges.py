@@ -50,10 +50,10 @@ def cidr_syntax(env: Resolved) -> Problems:
     for at, text in written:
         if not parse(text):
             try:
-                fix = f'Did you mean "{IPv4Network(text.strip(), strict=False)}"?'
+                fix = f'The range that holds this address is "{IPv4Network(text.strip(), strict=False)}".'
             except ValueError:
                 fix = "Write one such as 10.0.0.0/20."
-            yield Problem(at, f'"{text}" is no IPv4 range: a first address and a prefix length. {fix}')
+            yield Problem(at, f'"{text}" is not the first address of an IPv4 range with its prefix length. {fix}')
 
 
 def _left_to_gke(env: Resolved, claim: Claim) -> bool:

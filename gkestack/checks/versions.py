@@ -33,7 +33,7 @@ def version_withdrawn(env: Resolved) -> Problems:
     """Nothing is created with a minor version that has left every channel."""
     for at, version in _versions(env):
         if numbers(version)[0] < min(RELEASES) and not env.spec.imports:
-            yield Problem(at, f"GKE no longer offers {version}. {_offered(env)}")
+            yield Problem(at, f"GKE no longer offers {version}. {_offered(env, at)}")
 
 
 @rule("version-not-in-channel", "warning", unless=f"{_RAW_VERSIONS} release_channel")
@@ -44,11 +44,11 @@ def version_not_in_channel(env: Resolved) -> Problems:
         minor = numbers(version)[0]
         release = RELEASES.get(minor)
         if minor > max(RELEASES):
-            yield Problem(at, f"{version} is newer than the release schedule that gkestack knows. {_offered(env)}")
+            yield Problem(at, f"{version} is newer than the release schedule that gkestack knows. {_offered(env, at)}")
         elif release is None or release.support_ends(channel) <= today:
-            yield Problem(at, f"support for {version} has ended, and GKE creates nothing with it. {_offered(env)}")
+            yield Problem(at, f"support for {version} has ended, and GKE creates nothing with it. {_offered(env, at)}")
         elif channel != "rapid" and today < (start := release.offered_from(channel)):
-            yield Problem(at, f"{version} may not reach the {channel} channel until {start}. {_offered(env)}")
+            yield Problem(at, f"{version} may not reach the {channel} channel until {start}. {_offered(env, at)}")
 
 
 def _versions(env: Resolved) -> Iterator[tuple[At, str]]:
@@ -59,13 +59,14 @@ def _versions(env: Resolved) -> Iterator[tuple[At, str]]:
             yield ("node_pools", key, "version"), version
 
 
-def _offered(env: Resolved) -> str:
+def _offered(env: Resolved, at: At) -> str:
     channel, today = env.spec.cluster.release_channel, clock.today()
     minors = [
         minor for minor, one in RELEASES.items() if one.offered_from(channel) <= today < one.support_ends(channel)
     ]
-    choice = f"Use {listed((f'1.{minor}' for minor in minors), 'or')}" if minors else "Use a current one"
-    return f"{choice}, or leave `version` to the channel."
+    exact = "a release of " if at[0] == "node_pools" else ""
+    choice = listed((f"1.{minor}" for minor in minors), "or") or "a current version"
+    return f"Use {exact}{choice}, or remove `version`."
 
 
 @cluster_rule("version-exact", "warning")

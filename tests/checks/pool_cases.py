@@ -224,7 +224,11 @@ NODES = [
         "node_pool_defaults: {location_policy: any}, node_pools: {system: {nodes: 3}<|, p: {}>}",
     ),
     Case("pool-name", "node_pools.gpu_Workers.name", "node_pools: {<gpu_Workers|gpu-workers>: {}}", "pool-name-syntax"),
-    pool("pool-name", "name", f"name: {'a' * 40}<a|>"),
+    pool("pool-name", "name", f"name: {'a' * 39}<aa|>"),
+    pool("pool-name-at-limit", "name", f"name: {'a' * 39}<a|>"),
+    pool("machine-too-small", "machine_type", "machine_type: <f1-micro|g1-small>"),
+    pool("flex-start-tpu", "capacity", "machine_type: ct3-hightpu-4t, capacity: <flex-start|spot>"),
+    pool("flex-start-tpu", "capacity", "machine_type: ct6e-standard-4t, capacity: <queued|flex-start>"),
     pool("network-tag", "tags.1", "tags: [a, <B|b>]"),
     pool(
         "node-label",
