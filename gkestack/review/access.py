@@ -7,7 +7,7 @@ from typing import Any
 from gkestack.review import facts
 from gkestack.review.change import Change
 from gkestack.review.values import Pending, at, many
-from gkestack.review.words import Words, shown
+from gkestack.review.words import GRANTED_ON, Words, last_part, shown
 
 _AUTHORIZED = "master_authorized_networks_config"
 _OPENINGS: dict[str, list[tuple[str, object, str]]] = {
@@ -44,11 +44,10 @@ def widenings(change: Change, words: Words) -> Iterator[str]:
     if change.effect == "delete":
         return
     if kind.endswith("_iam_member"):
-        if not before or any(
-            _differs(before.get(key), after.get(key))
-            for key in before.keys() - {"id", "etag", "depends_on", "lifecycle"}
-        ):
-            yield f"{words.grant(after)} is granted" if not before else f"the grant becomes {words.grant(after)}"
+        if not before:
+            yield f"{words.grant(after)} is granted"
+        elif _grants_anew(before, after):
+            yield f"the grant becomes {words.grant(after)}"
         return
     name = words.name(change)
     if kind.endswith(("_iam_binding", "_iam_policy", "_iam_custom_role", "_service_account_key")):
@@ -65,14 +64,16 @@ def widenings(change: Change, words: Words) -> Iterator[str]:
     sources = _not_covered(many(before.get("source_ranges")), many(after.get("source_ranges")))
     if sources and after.get("allow"):
         yield f"{name} admits {shown(sources)}"
-    edited = [key for key in _WHO_GETS_IN.get(kind, ()) if before and _differs(at(before, key), at(after, key))]
+    edited = [key for key in _WHO_GETS_IN.get(kind, ()) if before and at(before, key) != at(after, key)]
     if edited:
         yield f"{name} may allow more, as {shown(edited)} changed"
 
 
-def _differs(old: Any, new: Any) -> bool:
+def _grants_anew(before: dict[str, Any], after: dict[str, Any]) -> bool:
     """A grant that is only made again, with what it stands on, widens nothing."""
-    return bool((new.text or old) != old if isinstance(new, Pending) else (old or None) != (new or None))
+    now = {key: value.text if isinstance(value, Pending) else value for key, value in after.items()}
+    moved = any(now.get(key) and last_part(before.get(key)) != last_part(now[key]) for key in GRANTED_ON)
+    return moved or any(before.get(key) != now.get(key) for key in ("role", "member", "condition"))
 
 
 def _not_covered(old: list[Any], new: list[Any]) -> list[Any]:

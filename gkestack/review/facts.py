@@ -108,8 +108,9 @@ _POOL = Facts(
     ),
     update="autoscaling management node_count node_drain_config node_locations upgrade_settings"
     + _below("node_config", "labels resource_manager_tags tags taint"),
+    unknown="placement_policy.tpu_topology",
     kept="max_pods_per_node node_count node_drain_config node_locations version"
-    + _below("network_config", "additional_node_network_configs enable_private_nodes pod_ipv4_cidr_block pod_range")
+    + _below("network_config", "enable_private_nodes pod_ipv4_cidr_block pod_range")
     + _below(
         "node_config",
         """confidential_nodes disk_type guest_accelerator kubelet_config linux_node_config local_ssd_count

@@ -9,7 +9,7 @@ from typing import Any
 from gkestack.cost import Estimate
 from gkestack.findings import listed
 from gkestack.review.entries import Entry, Section
-from gkestack.review.marked import counted, markdown, plain, quoted
+from gkestack.review.marked import counted, gathered, markdown, plain, quoted
 from gkestack.review.report import Report, StackReport
 
 MARKER = "<!-- gkestack review -->"
@@ -110,13 +110,13 @@ def _markdown(report: Report, detail: Detail) -> Iterator[str]:
     yield from (MARKER, f"## gkestack review: {_headline(report)}", "")
     if detail is not Detail.ALL:
         yield from (f"Shortened to fit a comment. {quoted('gkestack review --format json')} lists everything.", "")
-    for remark in report.remarks[:_FOLDED_TO]:
+    for remark in report.remarks[: _FOLDED_TO if detail is Detail.TOTALS else None]:
         yield from (remark, "")
     if detail is Detail.TOTALS:
         yield _counts([entry for stack in report.stacks for entry in stack.entries])
         return
     for stack in (stack for stack in report.stacks if stack.entries):
-        yield from (f"### {_title(stack)}", "")
+        yield from (f"### Stack {_title(stack)}", "")
         for section, found in _sections(stack):
             if detail.lists(section):
                 yield from _markdown_section(section, found, detail)
@@ -130,7 +130,8 @@ def _markdown(report: Report, detail: Detail) -> Iterator[str]:
 
 
 def _markdown_section(section: Section, found: list[Entry], detail: Detail) -> Iterator[str]:
-    items = [f"- {entry.sentence if detail <= Detail.DANGERS else entry.subject}" for entry in found]
+    lines = [one.sentence for one in found] if detail <= Detail.DANGERS else gathered(one.subject for one in found)
+    items = [f"- {line}" for line in lines]
     if section is Section.REST:
         yield from (
             f"<details><summary>{counted(len(found), 'other change')}</summary>",
@@ -141,7 +142,7 @@ def _markdown_section(section: Section, found: list[Entry], detail: Detail) -> I
             "",
         )
     elif section is Section.COST:
-        yield from (f"**{section.value}:** {'; '.join(entry.sentence for entry in found)}".replace("$", "\\$", 6), "")
+        yield from (f"**{section.value}:** {'; '.join(entry.sentence for entry in found)}", "")
     else:
         sign = (
             "\N{NO ENTRY} "

@@ -16,12 +16,12 @@ def install_differing(base: Path, work: Path, target: Path) -> None:
     """`base` and `work` are project folders. What both pin alike is taken from the running Python."""
     now = _pinned(work)
     differing = {name: entry for name, entry in _pinned(base).items() if _origin(entry) != _origin(now.get(name, {}))}
-    lines = [line for name, entry in differing.items() if (line := _requirement(name, entry, base, work))]
+    lines = {name: line for name, entry in differing.items() if (line := _requirement(name, entry, base, work))}
     if lines:
-        print(f"Installing the base's own {', '.join(differing)}.", file=sys.stderr)
+        print(f"Installing the base's own {', '.join(lines)}.", file=sys.stderr)
     # Pip checks the hashes of all requirements of a run or of none.
     for hashed in (True, False):
-        if group := [line for line in lines if (" --hash=" in line) == hashed]:
+        if group := [line for line in lines.values() if (" --hash=" in line) == hashed]:
             _install(group, target)
 
 

@@ -1,6 +1,7 @@
 """Sentences in which a user's text is marked, so that each format can keep it text."""
 
 import re
+from collections.abc import Iterable
 
 from gkestack.findings import printable
 
@@ -20,12 +21,23 @@ def plain(sentence: str) -> str:
 
 def markdown(sentence: str) -> str:
     """Code spans, since GitHub makes mentions and links even of text that is escaped with backslashes."""
-    return _MARKED.sub(lambda found: _code(found[1]), sentence)
+    parts = _MARKED.split(sentence)
+    # Two dollar signs would make a formula.
+    return "".join(_code(part) if index % 2 else part.replace("$", "\\$") for index, part in enumerate(parts))
 
 
 def _code(text: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def gathered(sentences: Iterable[str]) -> list[str]:
+    """Sentences that differ only in their first name become one."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for sentence in sentences:
+        start, name, end = sentence.partition(found[0]) if (found := _MARKED.search(sentence)) else (sentence, "", "")
+        names.setdefault((start, end), []).append(name)
+    return [f"{start}{', '.join(group)}{end}" for (start, end), group in names.items()]
 
 
 def counted(number: int, noun: str) -> str:

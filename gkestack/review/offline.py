@@ -8,7 +8,7 @@ from gkestack.review import facts
 from gkestack.review.change import Change, Verdicts
 from gkestack.review.marked import quoted
 from gkestack.review.stack import Stack
-from gkestack.review.values import Difference, Pending, differences, leaves, many, normal, pending_in, prefixes
+from gkestack.review.values import Difference, Pending, at, differences, leaves, many, normal, pending_in, prefixes
 
 _EXPRESSION = re.compile(r"(?<!\$)\$\{")
 _REFERENCE = re.compile(
@@ -17,23 +17,19 @@ _REFERENCE = re.compile(
 )
 _LOOKED_UP = re.compile(r"(?<!\$)\$\{(data|var|local|module)\.")
 _INDEX = re.compile(r"\[\d+\]")
-_INPUTS = ("data", "var", "local")
+_INPUTS = ("data.", "var.", "local.")
 _NOT_ATTRIBUTES = ("depends_on", "lifecycle", "timeouts")
 _Lookup = Callable[[str, str | None], str | Pending | None]
 
 
 def compare(old: Stack, new: Stack) -> Verdicts:
     comparison = _Comparison(old, new)
-    addresses = [address for address in comparison.old | comparison.new if not address.startswith(_dotted(_INPUTS))]
+    addresses = [address for address in comparison.old | comparison.new if not address.startswith(_INPUTS)]
     changes = [change for address in addresses if (change := comparison.change(address))]
     notes = [f"{quoted(was)} moves to {quoted(now)}" for now, was in comparison.came_from.items()]
     outputs = dict.fromkeys(one.path[0] for one in _differences_in("output", old, new)) if old.blocks else {}
     notes += [f"output {quoted(name)} changes" for name in outputs]
     return Verdicts([*changes, *_beyond_resources(old, new, list(outputs))], comparison.ignored, notes)
-
-
-def _dotted(kinds: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(f"{kind}." for kind in kinds)
 
 
 def _differences_in(part: str, old: Stack, new: Stack) -> Iterator[Difference]:
@@ -104,7 +100,7 @@ class _Comparison:
         symbol, change = _symbol(address, attribute), self.change(address)
         if change is None:
             return symbol
-        if address.startswith(_dotted(_INPUTS)):
+        if address.startswith(_INPUTS):
             return Pending(symbol, address, certain=change.effect != "create")
         if change.effect in ("create", "replace", "unknown"):
             return Pending(symbol, address, certain=change.effect != "unknown" and change.kind != "module")
@@ -123,16 +119,14 @@ class _Comparison:
         return change
 
     def _edited(self, change: Change) -> Change | None:
-        kind, lifecycle = change.kind, change.after.get("lifecycle", {})
+        kind, guard = change.kind, "lifecycle.prevent_destroy"
         found = [_in_doubt(one) for one in differences(_attributes(change.before), _attributes(change.after))]
         found = [one for one in found if not facts.is_default(kind, one)]
-        skipped = {_INDEX.sub("", path) for path in many(lifecycle.get("ignore_changes"))}
-        ignored = [
-            one for one in found if facts.is_kept(kind, one) or not skipped.isdisjoint(["all", *prefixes(one.path)])
-        ]
+        skipped = _ignored_paths(change.after)
+        ignored = [one for one in found if facts.is_kept(kind, one) or skipped & {"all", *prefixes(one.path)}]
         acted_on = [(one, facts.effect_of(kind, one)) for one in found if one not in ignored]
-        acted_on += self._triggers(change)
-        if change.before.get("lifecycle", {}).get("prevent_destroy") and not lifecycle.get("prevent_destroy"):
+        acted_on += [*self._triggers(change), *_no_longer_ignored(change)]
+        if at(change.before, guard) and not at(change.after, guard):
             acted_on.append((Difference(("lifecycle", "prevent_destroy"), True, False), "update"))
         change.settle(acted_on)
         if ignored and change.effect != "replace":
@@ -142,12 +136,7 @@ class _Comparison:
     def _triggers(self, change: Change) -> Iterator[tuple[Difference, facts.Effect]]:
         """What replaces a resource, or puts a look-up off until the apply, though its own attributes stay."""
         looked_up = change.kind.startswith("data.")
-        entries = (
-            change.after.get("depends_on")
-            if looked_up
-            else change.after.get("lifecycle", {}).get("replace_triggered_by")
-        )
-        for entry in many(entries):
+        for entry in many(at(change.after, "depends_on" if looked_up else "lifecycle.replace_triggered_by")):
             found = _REFERENCE.search(str(entry))
             source = self.change(found["address"]) if found else None
             if not found or not source or (source.effect == "create" and not looked_up):
@@ -159,6 +148,19 @@ class _Comparison:
                 yield difference, "replace"
             elif source.effect == "unknown":
                 yield difference, "unknown"
+
+
+def _ignored_paths(body: dict[str, Any]) -> set[str]:
+    return {_INDEX.sub("", path) for path in many(at(body, "lifecycle.ignore_changes"))}
+
+
+def _no_longer_ignored(change: Change) -> Iterator[tuple[Difference, facts.Effect]]:
+    """Edits made while they were ignored take effect now, and neither revision tells whether there were any."""
+    was, now = _ignored_paths(change.before), _ignored_paths(change.after)
+    for one in differences(None, _attributes(change.after)) if was - now else ():
+        covering = {"all", *prefixes(one.path)}
+        if was & covering and not now & covering and facts.listed_effect(change.kind, one) == "replace":
+            yield one, "unknown"
 
 
 def _moves(old: Stack, new: Stack) -> dict[str, str]:

@@ -109,9 +109,8 @@ def _change(resource: dict[str, Any], drift: dict[str, Any] | None, secrets: set
         forcing = [tuple(step for step in path if isinstance(step, str)) for path in planned.get("replace_paths", [])]
         change.effect, change.remark = "replace", _REMARKS.get(resource.get("action_reason", ""), "")
         related = [one for one in found if any(_on_one_line(one.path, path) for path in forcing)]
-        change.causes = [one for one in related if not isinstance(one.new, Pending)] or related
-        if change.remark == _REMARKS["replace_by_triggers"]:
-            change.causes = []  # Terraform then names the trigger's attribute, not one of this resource.
+        known = [one for one in related if not isinstance(one.new, Pending)]
+        change.causes = known if known or change.remark else related
     elif actions == ["delete"]:
         change.effect = "delete"
     elif actions != ["create"]:

@@ -176,7 +176,7 @@ def _movement(old: Amount, new: Amount) -> str:
         return f"stays {new.text()}"
     step = round(new.known - old.known, 2)
     amount = f" ({'-' if step < 0 else '+'}${abs(step):,.2f})" if old.unknown == new.unknown else ""
-    return f"{old.text()} to {new.text()}{amount}"
+    return f"from {old.text()} to {new.text()}{amount}"
 
 
 def _new_findings(old: Side, new: Side) -> list[Finding]:

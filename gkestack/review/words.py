@@ -117,7 +117,7 @@ _SETTINGS = {
     "backup_config": "namespaces",
     "network_policy": "network_policy",
 } | {switch.attribute: switch.key for switch in SWITCHES}
-_GRANTED_ON = ("bucket", "repository", "subnetwork", "crypto_key_id", "service_account_id", "project")
+GRANTED_ON = ("bucket", "repository", "subnetwork", "crypto_key_id", "service_account_id", "project")
 
 
 class Words:
@@ -141,8 +141,8 @@ class Words:
         return quoted(change.address)
 
     def grant(self, values: dict[str, Any]) -> str:
-        key = next((key for key in _GRANTED_ON if values.get(key)), None)
-        place = f" on {key.removesuffix('_id').replace('_', ' ')} {self._value(values[key])}" if key else ""
+        key = next((key for key in GRANTED_ON if values.get(key)), None)
+        place = f" on {key.removesuffix('_id').replace('_', ' ')} {self._value(last_part(values[key]))}" if key else ""
         return f"{self._value(values.get('role'))}{place} to {self._value(values.get('member'))}"
 
     def _value(self, value: Any) -> str:
@@ -188,7 +188,9 @@ class Words:
         own_name = "labels" if cause.path[0] == "labels" else cause.path[-1]
         found: dict[Path, str] = {}
         for key in [own_name, *keys, f"overrides.{cause.attribute}"]:
-            for edit in differences(_setting(old, key), _setting(new, key), tuple(key.lstrip("/").split("."))):
+            sides = _setting(old, key), _setting(new, key)
+            was, now = (_plain(side, with_defaults=None not in sides) for side in sides)
+            for edit in differences(was, now, tuple(key.lstrip("/").split("."))):
                 if not any(is_token(leaf) for leaf in leaves([edit.old, edit.new])):
                     text = _sentence(edit, show=edit.path[0] != "overrides" or _may_show(change, cause))
                     found.setdefault(edit.path if key.startswith("/") else (*new.at, *edit.path), text)
@@ -212,6 +214,11 @@ class Words:
         )
 
 
+def last_part(name: Any) -> Any:
+    """State holds a full resource name where the configuration has only its end."""
+    return name.rpartition("/")[2] if isinstance(name, str) else name
+
+
 def _setting(thing: Thing, key: str) -> Any:
     """A setting's value, with its default."""
     first, *rest = key[1:].split(".") if key.startswith("/") else [*thing.at, *key.split(".")]
@@ -223,14 +230,17 @@ def _setting(thing: Thing, key: str) -> Any:
         if step == "overrides":
             return at(normal(getattr(value, "overrides", None)), ".".join(rest[index + 1 :]))
         value = value.get(step) if isinstance(value, dict) else getattr(value, step, None)
-        value = getattr(value, "spec", value)
-    return _plain(value)
+        if key != "nodes":  # A pool's size is the one that was derived for it.
+            value = getattr(value, "spec", value)
+    return value
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, with_defaults: bool) -> Any:
     if isinstance(value, list):
         return [_taint(item) if isinstance(item, BaseModel) else item for item in value] or None
-    return value.model_dump(mode="json", exclude={"overrides"}) if isinstance(value, BaseModel) else value
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json", exclude={"overrides"}, exclude_defaults=not with_defaults)
+    return value
 
 
 def _taint(taint: Any) -> str:

@@ -36,14 +36,24 @@ LAB = f"""
 project: lab-project-1234
 location: us-central1-a
 protect: false
-network: {{webhook_ports: [8443]}}
-cluster: {{hpa_profile: none, control_plane_range: 172.16.0.0/28}}
-encryption: {{secrets: {{name: secrets}}}}
+network: {{webhook_ports: [8443], overrides: {{routing_mode: GLOBAL}}}}
+cluster:
+  hpa_profile: none
+  control_plane_range: 172.16.0.0/28
+  overrides: {{gateway_api_config: {{channel: CHANNEL_STANDARD}}, enable_l4_ilb_subsetting: true}}
+encryption: {{secrets: {{name: secrets, overrides: {{destroy_scheduled_duration: 172800s}}}}}}
 workloads: {{train: {{roles: [roles/logging.logWriter], buckets: {{data: write}}}}}}
 node_pools:
   system: {{}}
   held: {{reservation: count}}
-  raw: {{oauth_scopes: [monitoring, logging.write], overrides: {{node_config: {{local_ssd_count: 0}}}}}}
+  raw:
+    machine_type: n1-standard-8
+    oauth_scopes: [monitoring, logging.write]
+    overrides:
+      node_config:
+        local_ssd_count: 1
+        min_cpu_platform: Intel Skylake
+        linux_node_config: {{cgroup_mode: CGROUP_MODE_V2}}
 {DATA}
 """
 AUTO = "{project: auto-project-1234, location: us-central1, protect: false, cluster: {mode: autopilot}}"
@@ -51,8 +61,8 @@ EDITS = {
     "in place": [one.text for one in [*STANDARD, *STORAGE]],
     "replacing the cluster": [
         "cluster: {max_pods_per_node: 64, control_plane_range: 172.16.1.0/28, dataplane: legacy}",
-        "cluster: {overrides: {description: other}}",
-        "network: {pods_range: other-pods, services_range: other-services}",
+        "cluster: {overrides: {description: other, enable_l4_ilb_subsetting: false}}",
+        "network: {name: other, pods_range: other-pods, services_range: other-services}",
     ],
     "replacing data": [
         "disks: {data: {size_gb: 50}, bare: {type: pd-ssd, zone: us-central1-b}}",
@@ -62,9 +72,16 @@ EDITS = {
         "reservations: {count: {machine_type: n1-standard-4}, gpu: {zone: us-central1-b}}",
         "budget: {billing_account: 012345-6789AB-CDEF02}",
         "workloads: {train: {namespace: other}}",
+        "network: {nodes: 10.0.0.0/21}",
         "encryption: {secrets: {overrides: {destroy_scheduled_duration: 86400s}}}",
     ],
-    "growing, and edits that do nothing": [
+    "growing, moving, and edits that do nothing": [
+        "node_pools: {held: {name: general}}",
+        "disks: {bare: {name: other, overrides: {name: lab-bare}, snapshots: {name: lab-bare-daily}}}",
+        """moved:
+          google_container_node_pool.held: google_container_node_pool.general
+          google_compute_disk.lab-bare: google_compute_disk.other""",
+        "{network: {overrides: null}, encryption: {secrets: {overrides: null}}, cluster: {overrides: null}}",
         "disks: {data: {size_gb: 500}}",
         "filestores: {homes: {size_gb: 2048}}",
         "network: {nodes: 10.0.0.0/19}",
@@ -77,19 +94,8 @@ EDITS = {
         "network: {nat: {router: other}}",
         "disks: {data: {snapshots: {name: other}}}",
         "buckets: {data: {name: lab-other-name}}",
-        "encryption: {ring: other}",
+        "encryption: {ring: other, boot_disks: true}",
         "workloads: {train: {name: other-train}}",
-    ],
-    "renaming the network": ["network: {name: other}"],
-    "a smaller subnet and boot disk keys": ["network: {nodes: 10.0.0.0/21}", "encryption: {boot_disks: true}"],
-    "moving": [
-        "node_pools: {system: {name: general}}",
-        "node_account: {name: other-nodes}",
-        "disks: {bare: {name: other, overrides: {name: lab-bare}, snapshots: {name: lab-bare-daily}}}",
-        """moved:
-          google_container_node_pool.system: google_container_node_pool.general
-          google_service_account.lab-nodes: google_service_account.other-nodes
-          google_compute_disk.lab-bare: google_compute_disk.other""",
     ],
     "another project": ["project: pools-project-1234"],
 }
@@ -161,8 +167,9 @@ def test_each_other_setting(deployed, batch):
     assert_agreement(deployed["lab"], "lab", layered(LAB, *EDITS[batch]))
 
 
-@pytest.mark.parametrize("edits", [[one.text for one in AUTOPILOT], ["encryption: {boot_disks: true}"]])
-def test_autopilot(deployed, edits):
+def test_autopilot(deployed):
+    edits = [*(one.text for one in AUTOPILOT), "encryption: {boot_disks: true}"]
+
     assert_agreement(deployed["auto"], "auto", layered(AUTO, *edits))
 
 

@@ -22,12 +22,9 @@ def report_of(stacks):
     return Report("main", [StackReport(name, "kept", False, entries, True) for name, entries in stacks.items()], [], [])
 
 
-def many(section, count, stack=""):
+def many(section, count):
     reason = (f"{quoted('size_gb')} changed from {quoted(200)} to {quoted(100)}",)
-    return [
-        Entry(section, f"thing {quoted(f'{stack}-{section.name}-{n}')} goes", reason, "Take care.")
-        for n in range(count)
-    ]
+    return [Entry(section, f"thing {quoted(f'{section.name}-{n}')} goes", reason, "Take care.") for n in range(count)]
 
 
 @given(st.text(st.sampled_from("`<>@#*_[]()\\|&!$ \n\x02\x03\x1b\u202ea"), min_size=1, max_size=20).filter(str.strip))
@@ -64,14 +61,15 @@ def test_the_rest_gives_way_before_any_danger():
     assert "Take care." in text
 
 
-def test_every_loss_is_named_in_100_stacks_of_20_replaced_pools():
-    stacks = {f"s{n}": [*many(Section.DATA_LOSS, 7, f"s{n}"), *many(Section.POOLS, 20)] for n in range(100)}
+@pytest.mark.parametrize(("pools", "named"), [(20, 2000), (60, 0)])
+def test_in_100_stacks_the_reasons_go_first_and_the_losses_stay(pools, named):
+    stacks = {f"s{n}": [*many(Section.DATA_LOSS, 7), *many(Section.POOLS, pools)] for n in range(100)}
 
     text = as_markdown(report_of(stacks))
 
     assert len(text) < GITHUB_LIMIT
-    assert text.count("DATA_LOSS") == 700
-    assert text.count("Pools replaced or deleted: 20.") == 100
+    assert (text.count("DATA_LOSS"), text.count("POOLS")) == (700, named)
+    assert named or text.count("Pools replaced or deleted: 60.") == 100
     assert "Shortened" in text
 
 

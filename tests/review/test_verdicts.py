@@ -23,7 +23,7 @@ def pool(text):
     ("on", "edit", "effect", "reason"),
     [
         ("", "capacity: spot", "replace", "capacity changed from on-demand to spot"),
-        ("", "gpu: {driver: latest}", "replace", "gpu.driver changed from default to latest"),
+        ("", "gpu: {driver: latest}", "replace", "because gpu.driver is set to latest"),
         ("", "secure_boot: false", "replace", "secure_boot changed from true to false"),
         ("", "machine_type: g2-standard-24", "replace", "machine_type changed from g2-standard-8 to g2-standard-24"),
         (
@@ -204,7 +204,7 @@ def test_cost_and_only_new_findings(edited):
     cost = report["stacks"]["lab"]["cost"]
     assert cost["after"]["monthly_min"] > cost["before"]["monthly_min"] + 500
     assert cost["after"]["monthly_max"] == cost["before"]["monthly_max"]
-    assert {finding["at"].partition(".")[0] for finding in report["findings"]} == {"node_account"}
+    assert {finding["at"].partition(".")[0] for finding in report["findings"]} == {"node_account", "node_pools"}
 
 
 def test_a_removed_environment_is_orphaned_and_saves_nothing(compared):
@@ -230,6 +230,12 @@ def test_moved_state(edited):
     assert said(report, Section.ORPHANED)[0].startswith(
         "the state moves from gs://lab-state/lab to gs://lab-state/new/lab"
     )
+
+
+def test_what_stops_being_ignored_may_replace(edited):
+    report = edited("cluster: {auto_provisioning: {cpu: 100, memory_gb: 400}}", on="encryption: {boot_disks: true}")
+
+    assert effects(as_json(report)) == {"google_container_cluster.lab": "unknown"}
 
 
 def test_a_kind_that_is_not_known_is_never_harmless_and_shows_no_values(edited):
