@@ -8,7 +8,7 @@ import typer
 from gkestack.errors import UserError
 from gkestack.findings import printable
 
-COMMANDS = ("init", "setup", "check", "cost", "machines", "catalog")
+COMMANDS = ("init", "setup", "check", "cost", "review", "machines", "catalog", "adopt", "ci")
 
 
 def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
