@@ -13,4 +13,5 @@ class BootstrapStack(TerraformStack):
         file = load_bootstrap(environments)
         super().__init__(scope, STACK)
         self.bootstrap = Bootstrap(self, file, environments)
-        # Resources of your own may need more roles: self.bootstrap.deploy_accounts["prod"].meet(Need(PROJECT, ROLE)).
+        # Resources of your own may need more roles. Give `self.bootstrap.diff_account` and each of
+        # `self.bootstrap.deploy_accounts` a `gkestack.ci.access.Need(project, role)` with their method `meet`.
