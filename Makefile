@@ -15,7 +15,7 @@ setup:
 test: setup
 	$(RUN) ruff check
 	$(RUN) ruff format --check
-	$(RUN) mypy main.py stacks constructs_lib gkestack benchmarks docs
+	$(RUN) mypy main.py stacks constructs_lib gkestack benchmarks docs .github/workflows/comment.py
 	$(RUN) pytest -n 4 -m "not e2e"
 
 e2e: setup

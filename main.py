@@ -1,13 +1,13 @@
 """One stack for each file in environments/."""
 
 from constructs_lib import synthesis
-from gkestack.loading import FOLDER, load_environments
+from gkestack.loading import BOOTSTRAP, FOLDER, load_environments
 from gkestack.progress import progress
 from stacks import PlatformStack
 
 with synthesis() as app:
     stacks = [PlatformStack(app, environment) for environment in progress(load_environments(), "Synthesizing")]
-    if any(FOLDER.glob("_bootstrap.y*ml")):
+    if any(FOLDER.glob(BOOTSTRAP)):
         from stacks.bootstrap_stack import BootstrapStack
 
         BootstrapStack(app, [stack.platform.env for stack in stacks])

@@ -1,21 +1,20 @@
 """The bootstrap file: a bucket for Terraform's state, and the GitHub repository that may deploy."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, ValidationError
-from pydantic_core import ErrorDetails
 
 from gkestack import spec
 from gkestack.catalog import load_catalog
 from gkestack.checks import NEED_THE_WHOLE, check
 from gkestack.errors import CheckError
-from gkestack.findings import Finding, dotted, has_errors, suggest
-from gkestack.loading import FOLDER, EnvironmentFile
+from gkestack.findings import Finding, has_errors, suggest
+from gkestack.loading import BOOTSTRAP, FOLDER, EnvironmentFile
 from gkestack.loading.source import Source
+from gkestack.loading.validation import explain
 from gkestack.resolve import Resolved
 from gkestack.spec.base import Many, Spec, matching
 
@@ -62,7 +61,7 @@ class BootstrapFile:
         try:
             self.settings = Settings.model_validate(self.source.data)
         except ValidationError as error:
-            findings += [self.source.place(_explain(mistake)) for mistake in error.errors()]
+            findings += [self.source.place(explain(mistake, Settings)) for mistake in error.errors()]
         if findings:
             raise CheckError(findings)
         resolved = Resolved(STACK, _bucket_alone(self.settings), load_catalog(path.parent))
@@ -80,21 +79,27 @@ class BootstrapFile:
 
 
 def find_bootstrap(folder: Path = FOLDER) -> BootstrapFile | None:
-    paths = sorted(folder.glob(f"_{STACK}.y*ml"))
+    paths = sorted(folder.glob(BOOTSTRAP))
     if len(paths) > 1:
         message = f'{paths[0].name} and {paths[1].name} would both be the stack "{STACK}". Keep one of them.'
         raise CheckError([Finding("duplicate-stack", "error", message, file=str(paths[1]), line=1)])
     return BootstrapFile(paths[0]) if paths else None
 
 
+def bootstrap_findings(folder: Path, environments: Sequence[Resolved]) -> list[Finding]:
+    try:
+        file = find_bootstrap(folder)
+    except CheckError as error:
+        return error.findings
+    return file.findings(environments) if file else []
+
+
 def load_bootstrap(environments: Sequence[Resolved], folder: Path = FOLDER) -> BootstrapFile:
-    """The bootstrap file for a synth. Prints the warnings, and raises CheckError on any error."""
+    """The bootstrap file for a synth. Raises CheckError on any error; its warnings come with the environments'."""
     file = find_bootstrap(folder) or BootstrapFile(folder / f"_{STACK}.yaml")  # which says that it is missing
     findings = file.findings(environments)
     if has_errors(findings):
         raise CheckError(findings)
-    for finding in findings:
-        print(finding.text(), file=sys.stderr)
     return file
 
 
@@ -113,17 +118,6 @@ def _bucket_alone(settings: Settings) -> spec.Environment:
         cluster=spec.Cluster(existing=True),  # which needs no network either
         buckets={BUCKET_KEY: spec.Bucket(name=settings.bucket, versioning=True)},
     )
-
-
-def _explain(mistake: ErrorDetails) -> Finding:
-    at, kind = mistake["loc"], mistake["type"]
-    if kind == "extra_forbidden":
-        hint = suggest(str(at[-1]), (spec.State if at[1:] else Settings).model_fields)
-        return Finding("unknown-key", "error", f'the bootstrap has no key "{dotted(at)}". {hint}', at)
-    if kind == "missing":
-        return Finding("missing-key", "error", f'the bootstrap needs "{dotted(at)}". Add it.', at)
-    problem = f"takes {mistake['ctx']['error']}" if kind == "value_error" else f"is not valid: {mistake['msg']}"
-    return Finding("wrong-type", "error", f"{dotted(at)} {problem}.", at)
 
 
 def _mismatches(settings: Settings, environments: Sequence[Resolved]) -> Iterator[Finding]:

@@ -243,3 +243,13 @@ def test_it_deploys_and_then_holds_the_state_of_an_environment_and_its_own(tmp_p
         project.write("_bootstrap", yaml.safe_load(DOCUMENTED) | {"state": "acme-tfstate"})
         assert "No changes" in project.run("cdktf", "diff", "bootstrap", "--migrate-state", "--no-color").stdout
         assert json.loads(google.objects("acme-tfstate")["bootstrap/default.tfstate"])["resources"]
+
+
+@pytest.mark.parametrize("arguments", [(), ("environments/_bootstrap.yaml",)])
+def test_check_reads_the_bootstrap_too(project, arguments):
+    project.add("dev").write(
+        "_bootstrap", {"project": "acme-admin", "location": "us-central1", "buckt": "acme-tfstate"}
+    )
+    done = project.run("gkestack", "check", *arguments, check=False)
+    assert done.returncode == 1
+    assert 'environments/_bootstrap.yaml:3: error unknown-key: the file has no key "buckt"' in done.stdout

@@ -27,6 +27,11 @@ OF_FILES = {
     "lock-unreadable": ("error", "The lock file is whole, and of a format that this version reads."),
     "protected-removed": ("error", "Nothing that the lock file records as protected has vanished."),
     "environment-removed": ("warning", "Each lock file that records something still has its environment."),
+    "bootstrap-state": (
+        "error",
+        "Environments keep their state in the bootstrap's bucket. It only warns if none does.",
+    ),
+    "bootstrap-project": ("error", "No environment shares the bootstrap's project while others live elsewhere."),
     "waiver-invalid": ("error", "A waiver names a rule that can be waived."),
     "waiver-unused": ("warning", "A waiver covers a finding."),
 }

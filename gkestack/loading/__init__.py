@@ -1,5 +1,5 @@
 """Reading environment files."""
 
-from gkestack.loading.project import FOLDER, EnvironmentFile, Project, load_environments, load_project
+from gkestack.loading.project import BOOTSTRAP, FOLDER, EnvironmentFile, Project, load_environments, load_project
 
-__all__ = ["FOLDER", "EnvironmentFile", "Project", "load_environments", "load_project"]
+__all__ = ["BOOTSTRAP", "FOLDER", "EnvironmentFile", "Project", "load_environments", "load_project"]

@@ -21,6 +21,7 @@ from gkestack.progress import progress
 from gkestack.resolve import Resolved
 
 FOLDER = Path("environments")
+BOOTSTRAP = "_bootstrap.y*ml"
 SUFFIXES = (".yaml", ".yml")
 _STACK_NAME = re.compile(r"[a-z]([a-z0-9-]*[a-z0-9])?")
 _KEYED = ("node_pools", "disks", "buckets", "filestores", "repositories", "workloads")
@@ -56,6 +57,8 @@ def load_environments(folder: Path = FOLDER) -> list[EnvironmentFile]:
 @collector_paused()
 def load_project(paths: Sequence[Path] = (FOLDER,)) -> Project:
     """Read and check these files and folders. One broken file hides nothing of the others."""
+    # The bootstrap can only be judged together with its folder's environments.
+    paths = list(dict.fromkeys(path.parent if path.match(BOOTSTRAP) and path.is_file() else path for path in paths))
     files, findings = _stack_files(paths)
     read = cache(Document)
     environments = []
@@ -70,6 +73,13 @@ def load_project(paths: Sequence[Path] = (FOLDER,)) -> Project:
         together = {one.name: one for one in environments if one.source.path.parent == folder}
         for finding in check_together([one.resolved for one in together.values()]):
             findings.append(together[finding.stack or ""].source.place(finding))
+    for folder in paths:
+        # With a broken environment, the bootstrap would only seem to name one that is missing.
+        if any(folder.glob(BOOTSTRAP)) and len(environments) == len(files):
+            from gkestack.bootstrap import bootstrap_findings  # Late: most projects have none, and it imports this.
+
+            beside = [one.resolved for one in environments if one.source.path.parent == folder]
+            findings += bootstrap_findings(folder, beside)
     return Project(environments, _in_order(findings))
 
 

@@ -34,7 +34,7 @@ def validate(data: dict[str, Any]) -> tuple[Environment | None, list[Finding]]:
         except ValidationError as error:
             mistakes = error.errors(include_url=False)
         # Later rounds only see the holes that pruning left.
-        findings = findings or [_explain(mistake) for mistake in mistakes[:MAX_FINDINGS]]
+        findings = findings or [explain(mistake, Environment) for mistake in mistakes[:MAX_FINDINGS]]
         pruned = data
         for mistake in reversed(mistakes[:MAX_FINDINGS]):
             pruned = _without(pruned, mistake["loc"])
@@ -63,11 +63,12 @@ def _has(data: Any, at: At) -> bool:
     return bool(at) and isinstance(data, dict) and at[0] in data
 
 
-def _explain(mistake: ErrorDetails) -> Finding:
+def explain(mistake: ErrorDetails, root: type[Spec]) -> Finding:
+    """`root` is the model of the whole file."""
     at, kind, given = mistake["loc"], mistake["type"], mistake["input"]
     at = at[:-1] if at[-1:] == ("[key]",) else at
-    owner = _model_at(at[:-1])
-    where = dotted(at[:-1]) or "an environment"
+    owner = _model_at(root, at[:-1])
+    where = dotted(at[:-1]) or "the file"
     if kind == "extra_forbidden" and owner:
         hint = suggest(str(at[-1]), [*owner.model_fields, *([] if at[:-1] else ["extends"])])
         if "\N{NO-BREAK SPACE}" in str(at[-1]):
@@ -94,8 +95,8 @@ def _shown(value: object) -> str:
     return "a list" if isinstance(value, list) else f'"{str(value)[:80]}"'
 
 
-def _model_at(at: At) -> type[Spec] | None:
-    model: type[Spec] | None = Environment
+def _model_at(root: type[Spec], at: At) -> type[Spec] | None:
+    model: type[Spec] | None = root
     steps = iter(at)
     for step in steps:
         field = model.model_fields.get(str(step)) if model else None
