@@ -11,7 +11,6 @@ from .cloud import Cloud, kind_of, short
 from .dispatch import FAULTS, Dispatcher, Fault, run
 from .proxy import Proxy, authority
 from .services import gke_pools, projects, storage
-from .services.compute import URL as COMPUTE
 from .services.gke_clusters import Clusters
 from .trees import merge
 
@@ -90,7 +89,7 @@ class StandIn:
                 projects.enable(self._cloud, project, api if "." in api else f"{api}.googleapis.com")
 
     def add_network(self, project, name, region, nodes="10.0.0.0/20", ranges=None):
-        base = f"{COMPUTE}projects/{project}"
+        base = f"https://compute.googleapis.com/compute/v1/projects/{project}"
         self.call("POST", f"{base}/global/networks", {"name": name, "autoCreateSubnetworks": False})
         secondary = [{"rangeName": key, "ipCidrRange": block} for key, block in (ranges or {}).items()]
         subnet = {"name": name, "network": name, "ipCidrRange": nodes, "secondaryIpRanges": secondary}
