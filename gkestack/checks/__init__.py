@@ -23,6 +23,7 @@ SUBJECTS = (
     "security",
     "storage",
     "kueue",
+    "tightening",
     "together",
 )
 """The modules that hold rules. Of two errors at one place the earlier is kept, so causes come before effects."""

@@ -87,7 +87,7 @@ def needs_workload_identity(env: Resolved) -> Problems:
     addons = [key for key in ("gcs_fuse", "secret_manager", "config_connector") if getattr(cluster.addons, key)]
     places: list[At] = [("cluster", "addons", key) for key in addons]
     places += [("cluster", "mesh_certificates")] if cluster.mesh_certificates else []
-    places += [("workloads",)] if env.workloads else []
+    places += [("workloads",)] if env.kubernetes_workloads else []
     for at in places:
         yield Problem(at, f"{dotted(at)} needs Workload Identity. Remove it, or remove `workload_identity: false`.")
 

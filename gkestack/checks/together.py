@@ -154,7 +154,7 @@ def identity_shared(envs: Sequence[Resolved]) -> Iterator[Clash]:
     """No two clusters of a project have the same Kubernetes account in the same namespace, which IAM sees as one."""
 
     def identities(env: Resolved) -> Iterator[_Held]:
-        for key, workload in env.workloads.items():
+        for key, workload in env.kubernetes_workloads.items():
             account = f"{workload.namespace}/{workload.kubernetes_account}"
             yield _Held((env.project, account), ("workloads", key, "kubernetes_account"), f"the account {account}")
 

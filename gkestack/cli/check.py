@@ -1,6 +1,7 @@
 """`gkestack check`."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -23,14 +24,22 @@ def command(
     files: FilesArgument = None,
     output: Annotated[Format, typer.Option("--format", help="github prints workflow annotations.")] = Format.TEXT,
 ) -> None:
-    """Find what Google would refuse, without credentials. Exits 1 on an error."""
-    project = load_project(files or [FOLDER])
+    """Find what Google would refuse, without credentials. Exits 1 on an error.
+
+    A file that ends in .json is a plan or state from `terraform show -json`.
+    """
+    terraform = [path for path in files or () if path.suffix.lower() == ".json"]
+    project = load_project([path for path in files or [FOLDER] if path not in terraform])
+    for path in terraform:
+        from gkestack.adopt.checking import check_terraform
+
+        project.findings.extend(check_terraform(path))
     if output is Format.JSON:
         print_json({"findings": [finding.json() for finding in project.findings]})
     else:
         for finding in project.findings:
             print(_annotation(finding) if output is Format.GITHUB else finding.text())
-        print(_summary(project))
+        print(_summary(project, terraform))
     raise typer.Exit(has_errors(project.findings))
 
 
@@ -41,9 +50,10 @@ def _annotation(finding: Finding) -> str:
     return printable(f"::{finding.severity} {properties}::{finding.message.translate(_IN_MESSAGE)}")
 
 
-def _summary(project: Project) -> str:
+def _summary(project: Project, terraform: list[Path]) -> str:
     errors = sum(finding.severity == "error" for finding in project.findings)
     stacks = {one.name for one in project.environments} | {one.stack for one in project.findings if one.stack}
+    stacks |= {path.stem for path in terraform}
     warnings = len(project.findings) - errors
     return f"{_counted(errors, 'error')} and {_counted(warnings, 'warning')} in {_counted(len(stacks), 'environment')}."
 
