@@ -190,5 +190,7 @@ def _differ(one: object, other: object) -> bool:
 
 
 def _each(blocks: Any, *keys: str) -> set[tuple[str, ...]]:
-    blocks = blocks if isinstance(blocks, list) else []
-    return {tuple(str(block.get(key)) for key in keys) for block in blocks if isinstance(block, dict)}
+    """These attributes of each block, as text. A token that stands for a block, or for all, stays a token."""
+    if not isinstance(blocks, list):
+        blocks = [blocks] if blocks else []
+    return {tuple(str(block.get(key) if isinstance(block, dict) else block) for key in keys) for block in blocks}
