@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from gkestack import spec
-from gkestack.bootstrap import Settings, load_bootstrap
+from gkestack.bootstrap import Settings, bootstrap_findings, load_bootstrap
 from gkestack.catalog import load_catalog
 from gkestack.ci.access import CUSTOM_ROLES, READS, Need, deploy_needs, own_state
 from gkestack.errors import CheckError
@@ -39,7 +39,7 @@ def environment(name="lab", **settings):
         (GITHUB.replace("acme/platform", "acme/platform; ls"), 4, "wrong-type", "an owner and a name"),
         (GITHUB + "branch: refs/heads/main", 6, "wrong-type", "a branch's name"),
         (GITHUB + "protect: maybe", 6, "wrong-type", "protect"),
-        (GITHUB + "state: {bucket: a-b-c, folder: x}", 6, "unknown-key", "state.folder"),
+        (GITHUB + "state: {bucket: a-b-c, folder: x}", 6, "unknown-key", 'state has no key "folder"'),
         (GITHUB + "bucket: other", 6, "duplicate-key", "line 3"),
         (BUCKET_ALONE + "repository: acme/platform", 4, "missing-key", "gh api repos/acme/platform --jq .id"),
         (BUCKET_ALONE + "repository_id: 1", 4, "missing-key", "needs a repository"),
@@ -67,12 +67,12 @@ def test_it_clashes_with_an_environment_of_its_name_or_bucket(tmp_path):
     assert [finding.rule for finding in raised.value.findings] == ["duplicate-stack", "name-taken"]
 
 
-def test_one_project_may_hold_everything_and_an_unused_bucket_is_a_warning(tmp_path, capsys):
+def test_one_project_may_hold_everything_and_an_unused_bucket_is_a_warning(tmp_path):
     (tmp_path / "_bootstrap.yaml").write_text(GITHUB)
-    load_bootstrap([environment(name, project="acme-admin") for name in ("lab", "prod")], tmp_path)
-    assert capsys.readouterr().err == ""
-    load_bootstrap([environment(state=None)], tmp_path)
-    assert "Add `state: acme-tfstate`" in capsys.readouterr().err
+    assert bootstrap_findings(tmp_path, [environment(name, project="acme-admin") for name in ("lab", "prod")]) == []
+    (unused,) = bootstrap_findings(tmp_path, [environment(state=None)])
+    assert unused.severity == "warning"
+    assert "Add `state: acme-tfstate`" in unused.message
 
 
 def test_the_guide_has_every_key_and_role():

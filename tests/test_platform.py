@@ -85,6 +85,11 @@ def test_a_shared_vpc_gets_grants_and_no_network():
     assert {f"google_compute_subnetwork_iam_member.{name}" for name in users} <= set(found.cluster["depends_on"])
 
 
+def test_stacks_that_add_a_subnet_to_one_network_do_not_collide():
+    found = synth("network: {name: default, existing: true, subnet: {existing: false}}")
+    assert found.one("compute_subnetwork")["name"] == "demo"
+
+
 def test_the_network_alone():
     assert synth("{cluster: false, node_pools: null}")["resource"].keys() == {
         "google_project_service",

@@ -63,7 +63,8 @@ class Resolved(Surroundings):
         """With `nat` always set, and enabled only where there is a gateway."""
         given = self.spec.network
         name, existing = given.name or cloud_name(self.name), given.existing or given.project is not None
-        subnet = _fill(given.subnet, name=name, existing=existing)
+        adds_subnet = existing and given.subnet.existing is False
+        subnet = _fill(given.subnet, name=cloud_name(self.name) if adds_subnet else name, existing=existing)
         nat = given.nat or spec.Nat(enabled=self.spec.cluster.private_nodes and not existing)
         nat = _replace(_fill(nat, name=cloud_name(self.name)), router=_fill(nat.router, name=cloud_name(self.name)))
         peering = _fill(given.private_service_access, name=cloud_name(self.name, "services"))

@@ -10,7 +10,7 @@ class Subnet(Resource):
 
     shorthand = "name"
     name: str = ""
-    """Default: the network's name."""
+    """Default: the network's name, or the stack's for a subnet that is added to an existing network."""
     existing: bool | None = None
     """It is managed elsewhere. Default: as the network; `false` adds a subnet to an existing network."""
     flow_logs: bool = False
