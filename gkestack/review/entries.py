@@ -128,8 +128,11 @@ def _destroyed(change: Change, kinds: set[tuple[str, facts.Effect]], planned: bo
         if change.before.get("deletion_policy") == "ABANDON":
             return Section.ORPHANED, "is kept, and leaves Terraform's state", ""
         return Section.ACKNOWLEDGED, verb, ""
+    if change.effect == "delete" and change.before.get("disable_on_destroy") is False:
+        return Section.REST, "stays enabled, and leaves Terraform's state", ""
     if change.kind != facts.POOL:
-        return Section.REMOVED, verb, ""
+        # Of a kind that is not known, nobody can say what it holds.
+        return Section.REMOVED if facts.facts_of(change.kind) else Section.UNKNOWN, verb, ""
     if not kinds.isdisjoint([(facts.CLUSTER, "replace"), (facts.CLUSTER, "delete")]):
         return Section.POOLS, verb, ""
     swapped = _SWAP if (facts.POOL, "create") in kinds else ""

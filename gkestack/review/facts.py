@@ -229,12 +229,12 @@ _REPLACES_WHEN: dict[tuple[str, str], Callable[[Any, Any], bool]] = {
 }
 
 
-def _facts(kind: str) -> Facts | None:
+def facts_of(kind: str) -> Facts | None:
     return _GRANT if kind.startswith("google_") and kind.endswith("_iam_member") else KINDS.get(kind)
 
 
 def listed_effect(kind: str, difference: Difference) -> Effect | None:
-    facts = _facts(kind)
+    facts = facts_of(kind)
     found = (facts.effects.get(prefix) for prefix in prefixes(difference.path)) if facts else ()
     return next(filter(None, found), None)
 
@@ -252,13 +252,13 @@ def effect_of(kind: str, difference: Difference) -> Effect:
 
 def is_kept(kind: str, difference: Difference) -> bool:
     """Whether this removal leaves Google's value as it is."""
-    facts = _facts(kind)
+    facts = facts_of(kind)
     return facts is not None and difference.new is None and ".".join(difference.gap or ()) in facts.kept
 
 
 def is_default(kind: str, difference: Difference) -> bool:
     """Whether it only spells out, or stops spelling out, a switch that is off or an empty text."""
-    facts = _facts(kind)
+    facts = facts_of(kind)
     if not facts or difference.gap != difference.path or difference.attribute in facts.kept:
         return False
     value = difference.new if difference.old is None else difference.old

@@ -51,7 +51,7 @@ def _requirement(name: str, entry: dict[str, Any], base: Path, work: Path) -> st
         return None
     markers = f" ; {entry['markers']}" if "markers" in entry else ""
     hashes = "".join(f" --hash={digest}" for digest in entry.get("hashes", []))
-    return f"{name}{f' @ {source}' if source else entry['version']}{markers}{hashes}"
+    return f"{source or name + entry['version']}{markers}{hashes}"
 
 
 def _source(entry: dict[str, Any], base: Path, work: Path) -> str | None:

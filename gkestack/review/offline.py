@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from gkestack.review import facts
@@ -25,33 +26,28 @@ _Lookup = Callable[[str, str | None], str | Pending | None]
 def compare(old: Stack, new: Stack) -> Verdicts:
     comparison = _Comparison(old, new)
     addresses = [address for address in comparison.old | comparison.new if not address.startswith(_INPUTS)]
-    changes = [change for address in addresses if (change := comparison.change(address))]
-    notes = [f"{quoted(was)} moves to {quoted(now)}" for now, was in comparison.came_from.items()]
-    outputs = dict.fromkeys(one.path[0] for one in _differences_in("output", old, new)) if old.blocks else {}
-    notes += [f"output {quoted(name)} changes" for name in outputs]
-    return Verdicts([*changes, *_beyond_resources(old, new, list(outputs))], comparison.ignored, notes)
+    verdicts = Verdicts(list(_providers(old, new)), comparison.ignored)
+    verdicts.notes = [f"{quoted(was)} moves to {quoted(now)}" for now, was in comparison.came_from.items()]
+    for change in filter(None, map(comparison.change, addresses)):
+        if change.kind != "output":
+            verdicts.changes.append(change)
+        elif change.address.startswith("output.cross-stack-output") and change.effect == "unknown":
+            verdicts.changes.append(replace(change, remark="another stack reads it"))
+        elif old.blocks:
+            verdicts.notes.append(f"output {quoted(change.address.removeprefix('output.'))} changes")
+    return verdicts
 
 
-def _differences_in(part: str, old: Stack, new: Stack) -> Iterator[Difference]:
-    return differences(normal(old.configuration.get(part, {})), normal(new.configuration.get(part, {})))
+def _providers(old: Stack, new: Stack) -> Iterator[Change]:
+    """A provider's settings and version can change what any resource means."""
 
+    def settings(stack: Stack, name: str) -> Any:
+        version = at(stack.configuration, f"terraform.required_providers.{name}.version")
+        return {"settings": normal(stack.configuration["provider"][name]), "version": version}
 
-def _beyond_resources(old: Stack, new: Stack, outputs: list[str]) -> Iterator[Change]:
-    """Providers can change what any resource means, and other stacks read some outputs."""
-    versions = [one for one in _differences_in("terraform", old, new) if one.path[0] == "required_providers"]
-    used = old.configuration.get("provider", {}).keys() & new.configuration.get("provider", {}).keys()
-    for name in sorted(used):
-        causes = [
-            one._replace(path=one.path[1:]) for one in _differences_in("provider", old, new) if one.path[0] == name
-        ]
-        causes += [one._replace(path=one.path[2:]) for one in versions if one.path[1] == name]
-        if causes:
+    for name in sorted(old.configuration.get("provider", {}).keys() & new.configuration.get("provider", {}).keys()):
+        if causes := list(differences(settings(old, name), settings(new, name))):
             yield Change(f"provider.{name}", "provider", "unknown", {}, {}, causes)
-    for name in outputs:
-        if name.startswith("cross-stack-output") and all(
-            name in one.configuration.get("output", {}) for one in (old, new)
-        ):
-            yield Change(f"output.{name}", "output", "unknown", {}, {}, remark="another stack reads it")
 
 
 class _Comparison:

@@ -51,12 +51,13 @@ class Stack:
 
     @cached_property
     def blocks(self) -> dict[str, dict[str, Any]]:
-        """All that an expression can refer to, by address."""
+        """Its resources, and all else that holds or feeds an expression, by address."""
         part = self.configuration.get
         groups = {
             **part("resource", {}),
             **{f"data.{kind}": group for kind, group in part("data", {}).items()},
             "module": part("module", {}),
+            "output": part("output", {}),
             "var": part("variable", {}),
             "local": {name: {"value": value} for name, value in part("locals", {}).items()},
         }

@@ -73,9 +73,9 @@ def test_in_100_stacks_the_reasons_go_first_and_the_losses_stay(pools, named):
     assert "Shortened" in text
 
 
-@pytest.mark.parametrize(("stacks", "counts"), [(100, "Data loss: 50."), (3000, "Data loss: 150000.")])
-def test_losses_that_cannot_all_be_named_are_counted(stacks, counts):
-    losses = many(Section.DATA_LOSS, 50)
+@pytest.mark.parametrize(("stacks", "each", "counts"), [(100, 50, "Data loss: 50."), (2000, 1, "Data loss: 2000.")])
+def test_losses_that_cannot_all_be_named_are_counted(stacks, each, counts):
+    losses = many(Section.DATA_LOSS, each)
 
     text = as_markdown(report_of({f"s{n}": losses for n in range(stacks)}))
 

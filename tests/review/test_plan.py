@@ -74,7 +74,8 @@ def test_a_removal_takes_two_steps(store):
 
     plan(store.edit("store", {"buckets": None}))
     code, report = review_json(store, "--plan", PLAN)
-    assert (code, effects(report), report["changes"][0]["section"]) == (0, {BUCKET: "delete"}, "acknowledged")
+    assert (code, effects(report)[BUCKET]) == (0, "delete")
+    assert [change["section"] for change in report["changes"]] == ["acknowledged", "rest"]  # The rest is its API.
 
 
 @pytest.mark.e2e

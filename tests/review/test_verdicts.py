@@ -235,7 +235,7 @@ def test_moved_state(edited):
 def test_what_stops_being_ignored_may_replace(edited):
     report = edited("cluster: {auto_provisioning: {cpu: 100, memory_gb: 400}}", on="encryption: {boot_disks: true}")
 
-    assert effects(as_json(report)) == {"google_container_cluster.lab": "unknown"}
+    assert effects(as_json(report))["google_container_cluster.lab"] == effects(as_json(report))[GPU] == "unknown"
 
 
 def test_a_kind_that_is_not_known_is_never_harmless_and_shows_no_values(edited):
@@ -249,6 +249,20 @@ def test_a_kind_that_is_not_known_is_never_harmless_and_shows_no_values(edited):
 
     assert effects(as_json(report)) == {"google_sql_user.me": "unknown", "google_kms_key_ring.own": "unknown"}
     assert "-secret" not in as_text(report)
+
+
+def test_deleting_a_kind_that_is_not_known_is_a_danger(edited):
+    report = edited(python=({"resource.google_sql_database.own": {"name": "own"}}, {}))
+
+    assert said(report, Section.UNKNOWN) == ["google_sql_database.own is deleted"]
+
+
+def test_an_output_that_another_stack_reads_follows_a_replacement(edited):
+    output = {"output.cross-stack-output-pool.value": f"${{{GPU}.id}}"}
+
+    report = edited(pool("capacity: spot"), python=(output, output))
+
+    assert effects(as_json(report)) == {GPU: "replace", "output.cross-stack-output-pool": "unknown"}
 
 
 def test_variables_and_locals_are_followed(edited):
