@@ -13,7 +13,10 @@ def google():
 
 @pytest.fixture
 def project(tmp_path, google):
-    return Project(tmp_path / "project", google)
+    project = Project(tmp_path / "project", google)
+    # These only save CPU: less garbage collection, and no trace of the provider for Terraform to throw away.
+    project.env |= {"GOGC": "300", "TF_LOG_SDK": "off", "TF_LOG_PROVIDER": "off"}
+    return project
 
 
 @pytest.fixture

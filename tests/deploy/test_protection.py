@@ -110,7 +110,7 @@ def test_no_edit_loses_what_is_protected(project, google, lab):
     assert google.names("nodePools") == ["reserved", "system"]
 
 
-def test_things_are_removed_on_purpose_and_deployed_again(google, lab):
+def test_things_and_then_all_are_removed_on_purpose_and_deployed_again(google, lab):
     kept = ("google_container_cluster.lab", "google_kms_crypto_key.secrets")
     lab.write(ONE_OF_EACH).deploy()
 
@@ -123,13 +123,9 @@ def test_things_are_removed_on_purpose_and_deployed_again(google, lab):
 
     # The step that the docs ask for after a change of the boot disk key.
     google.edit("clusters", "lab", {"autoscaling": {"autoprovisioningNodePoolDefaults": {"bootDiskKmsKey": None}}})
-    lab.write(ONE_OF_EACH).settle()
+    lab.write(ONE_OF_EACH, "workloads: {team: {roles: [roles/logging.logWriter], buckets: {data: write}}}").deploy()
 
     assert [len(google.names(kind)) for kind in HOLDERS] == [1] * len(HOLDERS)
-
-
-def test_an_environment_is_destroyed_on_purpose_and_deployed_again(google, lab):
-    lab.write(ONE_OF_EACH, "workloads: {team: {roles: [roles/logging.logWriter], buckets: {data: write}}}").deploy()
     grants = google.grants("projects", PROJECT)
 
     lab.edit("protect: false").deploy()
@@ -137,7 +133,7 @@ def test_an_environment_is_destroyed_on_purpose_and_deployed_again(google, lab):
     lab.destroy()
 
     assert [kind for kind in (*HOLDERS, "serviceAccounts", "subnetworks") if google.names(kind)] == []
-    assert _key_states(google) == ["DESTROY_SCHEDULED"] * 2
+    assert _key_states(google) == ["DESTROY_SCHEDULED"] * 3
 
     lab.edit("protect: true").settle()
 
