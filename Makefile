@@ -16,10 +16,10 @@ test: setup
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) mypy main.py stacks constructs_lib gkestack benchmarks docs .github/workflows/comment.py
-	$(RUN) pytest -n 4 -m "not e2e"
+	$(RUN) pytest -n 4 --dist worksteal -m "not e2e"
 
 e2e: setup
-	$(RUN) pytest -n 8 -m e2e
+	$(RUN) pytest -n 8 --dist worksteal -m e2e
 
 demo: setup
 	$(RUN) python -m tests.demo

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from ipaddress import IPv4Network
 from typing import TYPE_CHECKING
 
-from constructs_lib.bindings import TerraformResource
+from constructs_lib.bindings import Fn, TerraformResource
 from constructs_lib.part import Part
 from constructs_lib.site import Site
 from gkestack import spec
+from gkestack.provider.attributes import Attributes
 from gkestack.provider.network import (
     host_project,
     nat_attributes,
@@ -17,6 +17,7 @@ from gkestack.provider.network import (
     subnet_attributes,
 )
 from gkestack.resolve.names import cloud_name
+from gkestack.tokens import is_token
 
 if TYPE_CHECKING:
     from constructs_lib.bindings.types import ComputeNetwork, ComputeSubnetwork
@@ -96,15 +97,19 @@ class Network(Part):
         self.ready.append(self._add("google_compute_router_nat", nat.name, attributes, nat, replaced_with=[router]))
 
     def _add_private_service_access(self, access: spec.PrivateServiceAccess) -> None:
-        block = IPv4Network(access.range)
-        attributes = {
+        address, _, prefix_length = access.range.partition("/")
+        if is_token(access.range):
+            address, prefix_length = (Fn.element(Fn.split("/", access.range), part) for part in (0, 1))
+        kept = {"deletion_policy": "ABANDON" if access.keep and self._env.spec.protect else "DELETE"}
+        attributes: Attributes = {
             "name": access.name,
             "project": host_project(self._env),
             "network": self.id,
             "purpose": "VPC_PEERING",
             "address_type": "INTERNAL",
-            "address": str(block.network_address),
-            "prefix_length": block.prefixlen,
+            "address": address,
+            "prefix_length": prefix_length if is_token(access.range) else int(prefix_length),
+            **kept,
             "labels": self._env.labels({}) or None,
         }
         reserved = self._add("google_compute_global_address", access.name, attributes, after=self._api)
@@ -112,6 +117,7 @@ class Network(Part):
             "network": self.id,
             "service": "servicenetworking.googleapis.com",
             "reserved_peering_ranges": [reserved.name],
+            **kept,
         }
         after = self._site.api("servicenetworking")
         self.peering = self._add("google_service_networking_connection", access.name, attributes, access, after=after)

@@ -69,12 +69,12 @@ class Bucket(Part):
 
     def grant(self, access: Access, to: Account | str) -> TerraformResource:
         """Give a workload, or an IAM principal such as "group:lab@example.com", access to the bucket."""
-        return self._grant_role(storage.BUCKET_ROLES[access], to)
+        return self.grant_role(storage.BUCKET_ROLES[access], to)
 
     def accept_usage_logs(self) -> TerraformResource:
-        return self._grant_role("roles/storage.objectCreator", USAGE_LOG_WRITER)
+        return self.grant_role("roles/storage.objectCreator", USAGE_LOG_WRITER)
 
-    def _grant_role(self, role: str, to: Account | str) -> TerraformResource:
+    def grant_role(self, role: str, to: Account | str) -> TerraformResource:
         member, who = _principal(to)
         if (role, member) not in self._granted:
             attributes = {"bucket": self.resource.name, "role": role, "member": member}

@@ -13,7 +13,7 @@ class Workload(Account):
     """A Google service account with its roles, and the Kubernetes service account that may act as it."""
 
     def __init__(self, site: Site, key: str, settings: spec.Workload | None = None) -> None:
-        super().__init__(site, ("workloads", key), settings or (None if key in site.env.workloads else spec.Workload()))
+        super().__init__(site, ("workloads", key), settings)
         workload = self._env.workloads[key]
         kubernetes = f"{workload.namespace}/{workload.kubernetes_account}"
         account = self._add_account(workload, f"Workload {kubernetes if workload.kubernetes else key}")
@@ -45,7 +45,7 @@ class Workload(Account):
 
     def _grant_on_bucket(self, name: str, role: str) -> None:
         if bucket := self._site.part(Bucket, "buckets", name):
-            bucket._grant_role(role, self)
+            bucket.grant_role(role, self)
         else:
             attributes = {"bucket": name, "role": role, "member": self.member}
             self._grant("google_storage_bucket", name, self.who, attributes)

@@ -9,7 +9,13 @@ from gkestack.checks.docs import rule_table
 from gkestack.spec.schema import full_schema, json_schema
 
 ROOT = Path(__file__).resolve().parent.parent
-_TYPES = {"string": "text", "integer": "number", "boolean": "true, false", "object": "mapping"}
+_TYPES = {
+    "string": "text",
+    "integer": "whole number",
+    "number": "number",
+    "boolean": "true, false",
+    "object": "mapping",
+}
 
 
 def generated() -> dict[Path, str]:

@@ -5,7 +5,7 @@ location: us-central1
 labels: {created-by: ai-on-gke}
 network:
   nodes: 10.100.0.0/16
-  private_service_access: true
+  private_service_access: {keep: true}
 cluster:
   name: ml-autopilot
   mode: autopilot

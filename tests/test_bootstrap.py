@@ -15,8 +15,6 @@ from gkestack.errors import CheckError
 from gkestack.resolve import Resolved
 from tests.harness import ROOT, Project
 from tests.standin import StandIn
-from tests.standin.collection import Collection
-from tests.standin.services import SERVICES
 
 GUIDE = (ROOT / "docs" / "first-deploy.md").read_text(encoding="utf-8")
 DOCUMENTED = re.search(r"```yaml\n(# environments/_bootstrap\.yaml\n.*?)```", GUIDE, re.DOTALL)[1]
@@ -190,20 +188,8 @@ def test_the_documented_file_binds_each_account_to_its_own_jobs_and_state(projec
     assert writes["condition"]["expression"] == own_state("acme-tfstate", "$${x}/staging")
 
 
-class Roles(Collection):
-    def new_name(self, call):
-        return f"{call.path}/{call.body['roleId']}"
-
-    def create(self, call):
-        return self.add(self.new_name(call), call.body["role"])
-
-    def paying_project(self, call):
-        return None
-
-
 @pytest.mark.e2e
-def test_it_deploys_and_then_holds_the_state_of_an_environment_and_its_own(tmp_path, monkeypatch):
-    monkeypatch.setitem(SERVICES["iam"], "roles", Roles)
+def test_it_deploys_and_then_holds_the_state_of_an_environment_and_its_own(tmp_path):
     lab = {"project": "acme-lab", "location": "us-central1", "state": "acme-tfstate", "cluster": {"existing": True}}
     with StandIn() as google:
         project = Project(tmp_path, google).write("_bootstrap", DOCUMENTED)

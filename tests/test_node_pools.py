@@ -85,6 +85,16 @@ def test_flex_start_gets_its_companions(capacity):
     assert ("queued_provisioning" in found) == (capacity == "queued")
 
 
+def test_a_run_time_may_be_under_an_hour():
+    found = pool("{machine_type: g2-standard-8, capacity: flex-start, max_run_hours: 0.25}")
+    assert found.nodes("p")["max_run_duration"] == "900s"
+
+
+def test_a_gpu_s_driver_can_be_left_to_gke():
+    (gpu,) = pool("{machine_type: g2-standard-8, gpu: {driver: unset}}").nodes("p")["guest_accelerator"]
+    assert gpu == {"type": "nvidia-l4", "count": 1}
+
+
 def test_a_tpu_slice_has_as_many_nodes_as_its_topology_needs():
     found = pool("{machine_type: ct5p-hightpu-4t, tpu_topology: 2x2x4}").pool("p")
     assert (found["node_count"], found["node_locations"]) == (4, ["us-central1-a"])

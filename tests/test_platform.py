@@ -90,6 +90,16 @@ def test_stacks_that_add_a_subnet_to_one_network_do_not_collide():
     assert found.one("compute_subnetwork")["name"] == "demo"
 
 
+@pytest.mark.parametrize(
+    ("access", "protect", "policy"),
+    [("true", True, "DELETE"), ("{keep: true}", True, "ABANDON"), ("{keep: true}", False, "DELETE")],
+)
+def test_a_peering_is_kept_only_on_request_and_never_blocks_a_destroy(access, protect, policy):
+    found = synth(f"{{protect: {protect}, network: {{private_service_access: {access}}}}}")
+    assert found.one("service_networking_connection")["deletion_policy"] == policy
+    assert found.one("compute_global_address")["deletion_policy"] == policy
+
+
 def test_the_network_alone():
     assert synth("{cluster: false, node_pools: null}")["resource"].keys() == {
         "google_project_service",

@@ -2,7 +2,7 @@
 
 from gkestack.checks.locations import not_offered
 from gkestack.checks.rule import Host, Problem, Problems, host_rule, pool_rule
-from gkestack.checks.words import either, within
+from gkestack.checks.words import either
 from gkestack.resolve import Pool, Resolved
 from gkestack.spec import NodePool
 from gkestack.tokens import is_token
@@ -123,9 +123,10 @@ def flex_start_without_accelerator(env: Resolved, pool: Pool) -> Problems:
 
 @pool_rule("max-run-hours", unless="max_run_duration")
 def max_run_hours(env: Resolved, pool: Pool) -> Problems:
-    """A node's run time is at most 7 days with flex-start, and 120 days otherwise."""
-    days = 7 if pool.flex_start else 120
-    return within(("max_run_hours",), "has `max_run_hours`", pool.spec.max_run_hours, 1, days * 24)
+    """A node's run time is from 30 seconds to 7 days with flex-start, and to 120 days otherwise."""
+    hours, most = pool.spec.max_run_hours, 24 * (7 if pool.flex_start else 120)
+    if hours is not None and not 30 / 3600 <= hours <= most:
+        yield Problem(("max_run_hours",), f"has `max_run_hours: {hours:g}`. Use 0.01 to {most:,}.")
 
 
 @pool_rule("compact-placement", unless="placement_policy")

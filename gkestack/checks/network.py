@@ -49,6 +49,17 @@ def shared_vpc(env: Resolved) -> Problems:
         yield Problem(("network", "project"), message)
 
 
+@rule("ranges-mixed", unless="ip_allocation_policy")
+def ranges_mixed(env: Resolved) -> Problems:
+    """In an existing subnet, Pods and Services both have a range's name or both have addresses."""
+    network = env.network
+    if env.makes_cluster and network.subnet.existing:
+        for named, other in (("pods", "services"), ("services", "pods")):
+            if getattr(network, f"{named}_range") and network.given(other) and not getattr(network, f"{other}_range"):
+                message = f"`{named}_range` names a range, so GKE cannot make the other. Name it in `{other}_range`."
+                yield Problem(("network", other), message)
+
+
 @rule("range-name-repeated")
 def range_name_repeated(env: Resolved) -> Problems:
     """Pods and Services have different secondary ranges."""

@@ -17,6 +17,8 @@ MAX_FINDINGS = 500
 _EXPECTED = {
     "bool": "true or false",
     "int": "a whole number",
+    "float": "a number",
+    "finite": "a number",
     "string": "text",
     "list": "a list, such as [a, b]",
     "dict": "a mapping, such as {key: value}",

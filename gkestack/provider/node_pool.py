@@ -147,12 +147,13 @@ def _accelerators(pool: Pool) -> list[Attributes] | None:
     if gpu is None:
         # A count of 0 is the provider's way to say "none". An unknown machine may bring GPUs of its own.
         return [{"type": "", "count": 0}] if pool.hardware.machine else None
-    sharing = {"gpu_sharing_strategy": constant(gpu.sharing or ""), "max_shared_clients_per_gpu": gpu.clients or 2}
+    driver = GPU_DRIVERS.get(gpu.driver)
+    sharing = {"gpu_sharing_strategy": constant(gpu.sharing or ""), "max_shared_clients_per_gpu": gpu.clients}
     return [
         {
             "type": gpu.type,
             "count": gpu.count,
-            "gpu_driver_installation_config": {"gpu_driver_version": GPU_DRIVERS[gpu.driver]},
+            "gpu_driver_installation_config": {"gpu_driver_version": driver} if driver else None,
             "gpu_partition_size": gpu.partition,
             "gpu_sharing_config": sharing if gpu.sharing else None,
         }
@@ -193,7 +194,7 @@ def _capacity(pool: Pool, links: PoolLinks) -> Attributes:
         "spot": given.capacity == "spot" or None,
         "preemptible": given.capacity == "preemptible" or None,
         "flex_start": pool.flex_start or None,
-        "max_run_duration": f"{given.max_run_hours * 3600}s" if given.max_run_hours else None,
+        "max_run_duration": f"{round(given.max_run_hours * 3600)}s" if given.max_run_hours else None,
         "reservation_affinity": affinity,
     }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from gkestack.checks.releases import numbers
 from gkestack.findings import listed
 from gkestack.review import facts
 from gkestack.review.access import widenings
@@ -98,6 +99,9 @@ def entries(verdicts: Verdicts, words: Words, planned: bool) -> Iterator[Entry]:
         yield from (Entry(Section.ACCESS, text) for text in widened)
         if change.effect in ("update", "unknown") and _keeps(change.after) < _keeps(change.before):
             yield Entry(Section.EXPIRY, f"{words.name(change)} starts to delete what it has kept so far")
+        if step := _skipped_minor(change):
+            refusal = f"GKE refuses to upgrade {words.name(change)} by more than one minor version"
+            yield Entry(Section.FINDINGS, refusal, advice=f"Unless it already runs that, go to {quoted(step)} first.")
     for change in verdicts.ignored:
         if reasons := words.without_effect(change):
             yield Entry(Section.NO_EFFECT, f"Terraform ignores this edit of {words.name(change)}", reasons)
@@ -137,6 +141,13 @@ def _destroyed(change: Change, kinds: set[tuple[str, facts.Effect]], planned: bo
         return Section.POOLS, verb, ""
     swapped = _SWAP if (facts.POOL, "create") in kinds else ""
     return Section.POOLS, verb, _NEW_POOL if change.effect == "replace" else swapped
+
+
+def _skipped_minor(change: Change) -> str | None:
+    """The version that an upgrade of the control plane leaves out. A plan knows the one that runs."""
+    old = numbers(change.before.get("master_version") or change.before.get("min_master_version"))
+    new = numbers(change.after.get("min_master_version"))
+    return f"1.{new[0] - 1}" if old and new and new[0] > old[0] + 1 and not change.destroys else None
 
 
 def _kept(change: Change) -> dict[str, Any]:

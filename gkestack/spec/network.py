@@ -47,6 +47,8 @@ class PrivateServiceAccess(Resource):
     """The reserved range's name. Default: the stack's name and `services`."""
     range: str = "10.252.0.0/16"
     """The range reserved for those services."""
+    keep: bool = False
+    """On removal, leave the peering to the services that use it. `protect: false` ends this, as it blocks a destroy."""
 
 
 class Network(Resource):

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
 
 from gkestack.spec.base import Count, Duration, Loosely, Many, Protected, Resource, Spec, matching
 
@@ -40,8 +40,8 @@ class Gpu(Spec):
     """Such as nvidia-tesla-t4. Default: what comes with the machine."""
     count: Count | None = None
     """Default: what comes with the machine, else 1."""
-    driver: Annotated[Literal["default", "latest", "none"], Loosely] = "default"
-    """The driver that GKE installs."""
+    driver: Annotated[Literal["default", "latest", "none", "unset"], Loosely] = "default"
+    """The driver that GKE installs. `unset` says nothing to GKE, as older pools did."""
     sharing: Annotated[Literal["time-sharing", "mps"], Loosely] | None = None
     """How several containers share a GPU."""
     clients: Count | None = None
@@ -126,8 +126,8 @@ class NodePool(Resource):
     """Where the autoscaler adds nodes. Default: balanced, or any for scarce capacity."""
     capacity: Annotated[Capacity, Loosely] = "on-demand"
     """How machines are obtained. `queued` is flex-start with queued provisioning; `preemptible` is for old pools."""
-    max_run_hours: Count | None = None
-    """How long a node may run. Flex-start nodes get 7 days at most."""
+    max_run_hours: Annotated[FiniteFloat, Field(gt=0)] | None = None
+    """How long a node may run, such as 24 or 0.25. Flex-start nodes get 7 days at most."""
     reservation: str | None = None
     """The key of the reservation to consume. Machine, GPUs, zone and size follow from it."""
     gpu: Gpu | None = None

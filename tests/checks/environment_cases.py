@@ -209,6 +209,7 @@ NETWORK = [
         f"cluster: {{existing: true}}, filestores: {{x: {{zone: us-central1-a}}}}<|, network: {{{EXISTING}}}>",
     ),
     network("shared-vpc", "project", "project: host-project, name: shared, nat: false<|, pods_range: pods>"),
+    network("ranges-mixed", "services", f"{EXISTING}, pods_range: pods, <services: 10.9.0.0/20|services_range: svc>"),
     network("range-name-repeated", "services_range", "services_range: <pods|services>"),
     cluster(
         "private-endpoint-public-network",

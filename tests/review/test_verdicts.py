@@ -291,3 +291,9 @@ def test_what_only_a_plan_can_tell_is_unknown(edited, edit, address):
     found = effects(as_json(edited(edit)))
 
     assert {effect for key, effect in found.items() if key.startswith(address)} == {"unknown"}
+
+
+@pytest.mark.parametrize(("version", "refused"), [("1.35", False), ("1.36", True)])
+def test_an_upgrade_that_skips_a_minor_version_is_named(edited, version, refused):
+    (stack,) = edited(f'cluster: {{version: "{version}"}}', on='cluster: {version: "1.34"}').stacks
+    assert any("more than one minor version" in entry.subject for entry in stack.entries) == refused

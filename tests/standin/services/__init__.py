@@ -30,6 +30,7 @@ SERVICES = {
     "gkehub": {"memberships": managed.Memberships},
     "iam": {
         "providers": iam.SoftDeleted,
+        "roles": iam.Roles,
         "serviceAccounts": iam.ServiceAccounts,
         "workloadIdentityPools": iam.IdentityPools,
     },

@@ -41,6 +41,17 @@ class ServiceAccounts(Collection):
         return super().delete(call)
 
 
+class Roles(Collection):
+    def new_name(self, call):
+        return f"{call.path}/{call.body['roleId']}"
+
+    def create(self, call):
+        return self.add(self.new_name(call), call.body["role"])
+
+    def paying_project(self, call):
+        return None
+
+
 class SoftDeleted(Collection):
     """A deleted pool or provider keeps its name for 30 days."""
 
