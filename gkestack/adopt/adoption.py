@@ -20,6 +20,7 @@ from gkestack.provider.addresses import logical_id, things
 from gkestack.resolve import Resolved
 
 _REASON = "It already ran like this when it was adopted."
+_WITHHELD = "may hold a secret. It stays as it is, by ignore_changes, and a replacement would lack it"
 _OF_ONE_POOL = ("machine_type", "nodes", "reservation", "gpu", "tpu_topology")
 
 
@@ -146,6 +147,6 @@ def _left_out(inventory: Inventory, draft: Draft) -> list[str]:
         if found.managed and found not in draft.taken:
             lines.append(f"{found.address}: another cluster's" if found.kind in (CLUSTER, POOL) else found.address)
     for found, *_ in draft.adopted:
-        lines += [f"{found.address}: {path} holds a secret, and stays as it is" for path in found.withheld]
+        lines += [f"{found.address}: {path} {_WITHHELD}" for path in found.withheld]
         lines += [f"{found.address}: the google provider has no {path}" for path in dict.fromkeys(found.unknown)]
     return lines

@@ -16,6 +16,8 @@ from gkestack.spec.cluster import Weekday
 
 # GKE turns these on unless it is told otherwise, so an input that lacks them does not say that they are off.
 _ON_BY_DEFAULT = ("shielded_nodes", "managed_prometheus", "addons.persistent_disk")
+# Autopilot refuses a new cluster that turns these off. One that runs may report them either way.
+_AUTOPILOT_NEEDS = ("addons.persistent_disk", "addons.http_load_balancing", "addons.horizontal_pod_autoscaling")
 _DESCRIBES_CLUSTER = "name zones release_channel max_pods_per_node private_nodes dataplane workload_identity"
 # The provider reports these twice, or they move with GKE's releases. Left out, each stays as it is.
 _NOISE = names(
@@ -69,6 +71,9 @@ def never_to_update(cluster: Found) -> list[str]:
 def _settings(draft: Draft, found: Found) -> Settings:
     autopilot = found.get("enable_autopilot")
     values = {one.key: _switch(found, one) for one in SWITCHES if not autopilot or one.autopilot == "takes"}
+    if found.planned:
+        stated = [one for one in SWITCHES if one.key in _AUTOPILOT_NEEDS and found.get(one.attribute) is not None]
+        values |= {one.key: _switch(found, one) for one in stated}
     addons = {key.removeprefix("addons."): values.pop(key) for key in list(values) if key.startswith("addons.")}
     values |= {
         "prescale_nodes": None,
@@ -79,7 +84,9 @@ def _settings(draft: Draft, found: Found) -> Settings:
         "authorized_networks": [
             block["cidr_block"] for block in found.get("master_authorized_networks_config.cidr_blocks", [])
         ],
-        "maintenance": _maintenance(found.get("maintenance_policy", {})),
+        "maintenance": None
+        if found.awaits("maintenance_policy")
+        else _maintenance(found.get("maintenance_policy", {})),
         "labels": own_labels(found, "resource_labels"),
     }
     if not autopilot:

@@ -48,12 +48,18 @@ def _owner(pool: Found, clusters: list[Running]) -> Running | None:
     place = _place(pool)
     fitting = [one for one in clusters if all(to in (UNKNOWN, one.cluster.get(key, to)) for key, to in place.items())]
     if len(fitting) > 1:
-        # A plan knows a new cluster's id only as a reference, within the pool's module.
-        module = pool.address.rpartition(f"{POOL}.")[0]
-        named = {without_indexes(f"{module}{reference}") for reference in pool.references}
-        fitting = [one for one in fitting if without_indexes(one.cluster.address) in named]
-        fitting = [one for one in fitting if one.cluster.address.startswith(module)]
+        fitting = [one for one in fitting if refers_to(pool, one.cluster)]
+    elif not fitting and place["name"] == UNKNOWN:
+        # A cluster's id holds its location, which wins over the pool's own.
+        fitting = [one for one in clusters if refers_to(pool, one.cluster)]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def refers_to(pool: Found, cluster: Found) -> bool:
+    """A plan knows a new cluster's id only as a reference, within the pool's module."""
+    module = pool.address.rpartition(f"{POOL}.")[0]
+    named = {without_indexes(f"{module}{reference}") for reference in pool.references}
+    return cluster.address.startswith(module) and without_indexes(cluster.address) in named
 
 
 def _named_by(pool: Found) -> Running:
@@ -84,4 +90,6 @@ def _inline(running: Running) -> Iterator[Found]:
             # The cluster's own node_config describes its first pool.
             sensitive = [marks.get("node_pool"), {"node_config": marks.get("node_config")} if index == 0 else None]
             address = f"{cluster.address}.node_pool[{index}]"
-            yield Found(address, POOL, values, True, sensitive, cluster.from_terraform, cluster.planned)
+            pool = Found(address, POOL, values, True, sensitive, cluster.from_terraform, cluster.planned)
+            pool.undecided = [path.removeprefix("node_pool.") for path in cluster.undecided]
+            yield pool

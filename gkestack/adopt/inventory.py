@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from gkestack.adopt import gcloud
-from gkestack.adopt.schema import CLUSTER, POOL, Schema, dig, flags, schemas, settings
+from gkestack.adopt.schema import CLUSTER, POOL, Schema, dig, names, schemas, settings
 from gkestack.adopt.secrets import withhold
 from gkestack.errors import UserError
 from gkestack.provider.attributes import Attributes
@@ -23,6 +24,8 @@ HOW = (
     "`gcloud container clusters describe NAME --location LOCATION --format json > cluster.json`."
 )
 _INDEX = re.compile(r'\[(\d+|"(\\.|[^"\\])*")\]')
+# A plan shows most blocks as unknown when they are left out. These, when unknown, count as `dynamic` and undecided.
+_MAY_BE_DYNAMIC = names("autoscaling placement_policy reservation_affinity resource_limits")
 _NODE_METADATA = {"GKE_METADATA_SERVER": "GKE_METADATA", "EXPOSE": "GCE_METADATA"}
 
 
@@ -41,6 +44,10 @@ class Found:
     """It is in a plan, and does not exist yet."""
     references: list[str] = field(default_factory=list)
     """Of a pool in a plan: what its `cluster` refers to."""
+    undecided: list[str] = field(default_factory=list)
+    """In a plan: the dotted paths of settings that wait for another resource."""
+    before: Attributes = field(default_factory=dict)
+    """In a plan that keeps it: its attributes today."""
 
     def __post_init__(self) -> None:
         self.unknown: list[str] = []
@@ -51,8 +58,23 @@ class Found:
         self.withheld = withhold(self.values, self.sensitive, schema) if schema else []
         """Settings that hold a secret, and are gone from `values`."""
 
+    @cached_property
+    def stated(self) -> Attributes:
+        """The settings as the input has them, secrets too. `values` loses some as it is compared."""
+        return settings(self.raw, _with_first_pool(self.kind), []) if self.kind in schemas() else self.raw
+
     def get(self, dotted: str, default: Any = None) -> Any:
         return dig(self.values, dotted, default)
+
+    def awaits(self, path: str) -> bool:
+        """Whether a setting, or one above or below it, is undecided."""
+        return any(f"{path}.".startswith(f"{one}.") or one.startswith(f"{path}.") for one in self.undecided)
+
+
+def _with_first_pool(kind: str) -> Schema:
+    """A cluster's node_config is never adopted, but a plan makes the first pool from it."""
+    schema = schemas().get(kind, {})
+    return schema | {"node_config": schemas()[POOL]["node_config"]} if kind == CLUSTER else schema
 
 
 @dataclass
@@ -115,13 +137,20 @@ def _found(one: Attributes, **of_plan: Any) -> Found:
 
 
 def _planned(plan: Attributes) -> Iterator[Found]:
-    unknown = {one["address"]: dig(one, "change.after_unknown") for one in plan.get("resource_changes", [])}
+    changes = {one["address"]: one.get("change") for one in plan.get("resource_changes", [])}
     written = dict(_expressions(dig(plan, "configuration.root_module", {})))
     for one in _resources(dig(plan, "planned_values.root_module", {})):
         expressions = written.get(without_indexes(one["address"]), {})
-        if schema := schemas().get(one["type"]):
-            _mark_unknown(one.get("values", {}), unknown.get(one["address"]) or {}, expressions, schema)
-        yield _found(one, planned=not dig(one, "values.id"), references=dig(expressions, "cluster.references", []))
+        change, planned = changes.get(one["address"]), not dig(one, "values.id")
+        marks, schema = dig(change, "after_unknown") or {}, _with_first_pool(one["type"])
+        undecided = list(_mark_unknown(one.get("values", {}), marks, expressions, schema))
+        yield _found(
+            one,
+            planned=planned,
+            references=dig(expressions, "cluster.references", []),
+            undecided=undecided,
+            before={} if planned else dig(change, "before", {}),
+        )
     before = _resources(dig(plan, "prior_state.values.root_module", {}))
     yield from (_found(one) for one in before if one.get("mode") == "data")
 
@@ -137,17 +166,20 @@ def _expressions(module: Attributes, prefix: str = "") -> Iterator[tuple[str, At
         yield from _expressions(call.get("module", {}), f"{prefix}module.{name}.")
 
 
-def _mark_unknown(values: Attributes, unknown: Attributes, written: Attributes, schema: Schema) -> None:
-    """Tell text that comes from another resource from text that is left for Google to choose."""
+def _mark_unknown(values: Attributes, unknown: Attributes, written: Attributes, schema: Schema) -> Iterator[str]:
+    """The paths of what comes from another resource, and is not left for Google to choose. Text becomes UNKNOWN."""
     for key, mark in unknown.items():
         entry = schemas()[POOL] if key == "node_pool" else schema.get(key, "output")
         if isinstance(entry, dict) and isinstance(mark, list):
             inner = written[key][0] if isinstance(written.get(key), list) else {}
             for block, marks in zip(values.get(key) or [], mark, strict=False):
-                _mark_unknown(block, marks, inner, entry)
-        elif mark is True and key != "node_pool" and flags(entry).startswith("string"):
-            left_to_google = "computed" in entry and not dig(written, f"{key}.references")
-            values[key] = None if left_to_google else UNKNOWN
+                yield from (f"{key}.{path}" for path in _mark_unknown(block, marks, inner, entry))
+        elif isinstance(entry, dict):
+            yield from [key] if mark is True and key in _MAY_BE_DYNAMIC else []
+        elif entry != "output" and (mark is True or (isinstance(mark, list) and any(mark))):
+            left_to_google = mark is True and "computed" in entry and not dig(written, f"{key}.references")
+            values[key] = UNKNOWN if entry.startswith("string") and not left_to_google else None
+            yield from [] if left_to_google else [key]
 
 
 def _modernize(kind: str, raw: Attributes) -> None:

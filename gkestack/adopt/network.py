@@ -55,8 +55,9 @@ def _ranges(cluster: Found, subnet: Found | None) -> Settings:
         name = cluster.get(f"ip_allocation_policy.{use}_secondary_range_name", "")
         block = blocks.get(name) or cluster.get(f"ip_allocation_policy.{use}_ipv4_cidr_block", "")
         block = block or cluster.raw.get(f"{use}_ipv4_cidr") or ""
-        # A plan may leave the range to GKE, or give a size alone, such as /14.
-        ranges[key] = UNKNOWN if cluster.planned and not block[:1].isdigit() else block
+        # A plan may leave the range to GKE, or give a size alone, which the spec takes in an existing subnet.
+        understood = block[:1].isdigit() or (block.startswith("/") and not subnet)
+        ranges[key] = UNKNOWN if cluster.planned and not understood else block
         # GKE names the ranges that it makes itself, and takes them away with the cluster.
         ranges[f"{key}_range"] = name if name in blocks or not name.startswith("gke-") else None
     if not subnet and (ranges["pods_range"] or ranges["services_range"]):

@@ -41,7 +41,7 @@ def adopt_reservations(draft: Draft) -> None:
     for found in draft.all("google_compute_reservation"):
         name, zone = found.get("name"), last(found.get("zone"))
         machine = found.get("specific_reservation.instance_properties")
-        if not machine or name in draft.data.setdefault("reservations", {}):
+        if not machine or found.awaits("specific_reservation") or name in draft.data.setdefault("reservations", {}):
             continue
         gpus = machine.get("guest_accelerators", [])
         settings = short(
@@ -96,20 +96,23 @@ def _stated(draft: Draft, found: Found) -> Settings:
     placement = found.get("placement_policy", {})
     topology = None if placement.get("policy_name") else placement.get("tpu_topology")
     ssd_mode = next((mode for mode, block in LOCAL_SSD_BLOCKS.items() if dig(config, f"{block}.local_ssd_count")), None)
-    confidential = dig(config, "confidential_nodes.enabled") and dig(
-        config, "confidential_nodes.confidential_instance_type"
+    confidential = dig(config, "confidential_nodes.enabled") and (
+        dig(config, "confidential_nodes.confidential_instance_type") or ("SEV" if found.planned else None)
     )
+    tpu = draft.catalog.tpus.get(config.get("machine_type", ""))
+    is_slice = bool(topology) and not (found.planned and tpu and topology in tpu.single_host)
+    policy_has_slice = tpu and placement.get("policy_name")
     added = {"disable-legacy-endpoints": "true", REPLACE_MARKER: dig(config, "metadata", {}).get(REPLACE_MARKER)}
     return short(
         spec.NodePool,
         machine_type=config.get("machine_type") or "e2-medium",
-        nodes=_nodes(found, bool(topology)),
+        nodes=_nodes(found, is_slice),
         capacity=_capacity(found),
         max_run_hours=int(seconds) // 3600 or None if seconds.isdigit() else None,
         reservation=next((name for name in reserved if name in draft.data.get("reservations", {})), None),
         gpu=_gpu(draft, config),
         tpu_topology=topology,
-        placement="compact" if placement.get("type") == "COMPACT" and not topology else None,
+        placement="compact" if placement.get("type") == "COMPACT" and not (is_slice or policy_has_slice) else None,
         boot_disk=short(
             spec.BootDisk,
             size_gb=config.get("disk_size_gb") or dig(config, "boot_disk.size_gb") or None,
@@ -144,6 +147,11 @@ def _stated(draft: Draft, found: Found) -> Settings:
     )
 
 
+def zones_are_known(env: Resolved) -> bool:
+    """Unless it is told, GKE picks three zones of the region. One managed elsewhere may have been told."""
+    return env.zones_chosen or (env.makes_cluster and env.zones == env.catalog.regions.get(env.region))
+
+
 def _not_derived(env: Resolved, pool: Pool, found: Found) -> Settings:
     """The settings whose default follows from others, where it is not what runs."""
 
@@ -156,7 +164,7 @@ def _not_derived(env: Resolved, pool: Pool, found: Found) -> Settings:
     policy = choice(spec.NodePool, "location_policy", found.get("autoscaling.location_policy"))
     variant, pod_range = config.get("logging_variant"), found.get("network_config.pod_range")
     most_pods = found.get("max_pods_per_node") or None
-    if found.planned and not zones and (env.zones_chosen or env.zones == env.catalog.regions.get(env.region)):
+    if found.planned and not zones and zones_are_known(env):
         # The provider gives such a pool all of the cluster's zones, whether or not they have its hardware.
         zones = env.zones
     return short(
@@ -213,9 +221,9 @@ def _nodes(found: Found, is_slice: bool) -> Settings:
     scaling = found.get("autoscaling")
     if scaling is None:
         return {"count": found.get("node_count", found.get("initial_node_count", 0))}
-    if scaling.get("total_max_node_count") or not scaling.get("max_node_count"):
+    if scaling.get("total_max_node_count") or not (scaling.get("max_node_count") or scaling.get("min_node_count")):
         return {"min": scaling.get("total_min_node_count", 0), "max": scaling.get("total_max_node_count", 0)}
-    limits = {"min": scaling.get("min_node_count", 0), "max": scaling["max_node_count"]}
+    limits = {"min": scaling.get("min_node_count", 0), "max": scaling.get("max_node_count", 0)}
     return limits if is_slice else limits | {"per_zone": True}
 
 

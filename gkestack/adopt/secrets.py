@@ -5,11 +5,15 @@ from typing import Any
 
 from gkestack.adopt.schema import Schema, flags, is_zero
 from gkestack.provider.attributes import Attributes
+from gkestack.provider.node_pool import REPLACE_MARKER
 
 # Without these nothing can be imported, so they are kept even when they came from a sensitive variable.
 _IDENTITY = ("id", "name", "project", "location", "region", "zone", "network", "subnetwork", "service_account")
 _SECRET_BLOCKS = ("header", "md5_authentication_keys")
-_SECRET_METADATA = re.compile(r"(?i)pass|pwd|secret|token|credential|key|private|auth|script|user-data|licen[cs]e")
+# Nothing tells a password from other text, so metadata is written only where it is a switch or has one of these keys.
+# Google's Terraform module sets the last two.
+_HARMLESS_METADATA = (REPLACE_MARKER, "cluster_name", "node_pool")
+_METADATA_KEY = re.compile(r"[\w.-]+", re.ASCII)
 
 
 def withhold(values: Attributes, marks: Any, schema: Schema) -> list[str]:
@@ -19,6 +23,11 @@ def withhold(values: Attributes, marks: Any, schema: Schema) -> list[str]:
         mark = _below(marks, key)
         if key == "node_config":
             paths += [f"{key}[0].{path}" for path in withhold(value, mark, schema[key])]
+        elif key == "metadata" and not _whole(mark) and all(map(_METADATA_KEY.fullmatch, value)):
+            # Key by key, so that other entries, and the marker that replaces the pool, still take effect.
+            hidden = [name for name in value if not _harmless(name, value[name]) or not is_zero(_below(mark, name))]
+            values[key] = {name: text for name, text in value.items() if name not in hidden}
+            paths += [f'{key}["{name}"]' for name in hidden]
         elif key not in _IDENTITY and "required" not in flags(schema[key]) and _secret(key, value, mark, schema[key]):
             del values[key]
             paths.append(key)
@@ -32,10 +41,17 @@ def _secret(key: str, value: Any, mark: Any, entry: str | Schema) -> bool:
             _secret(name, inner, _below(mark, name), entry[name]) for block in blocks for name, inner in block.items()
         )
     if key == "metadata" and isinstance(value, dict) and is_zero(mark):
-        return any(
-            _SECRET_METADATA.search(name) and text.lower() not in ("true", "false") for name, text in value.items()
-        )
+        return not all(_harmless(name, text) for name, text in value.items())
     return (not is_zero(mark) or key in _SECRET_BLOCKS or "sensitive" in flags(entry)) and not is_zero(value)
+
+
+def _harmless(key: str, text: str | None) -> bool:
+    return key in _HARMLESS_METADATA or (text or "").lower() in ("true", "false", "")
+
+
+def _whole(mark: Any) -> bool:
+    """Whether a mapping is sensitive as a whole, and so its keys too."""
+    return any(map(_whole, mark)) if isinstance(mark, list) else mark is True
 
 
 def _below(marks: Any, key: str) -> Any:

@@ -14,7 +14,8 @@ from gkestack.provider.addresses import key_name
 from gkestack.resolve import Resolved
 
 _PROVISIONED = "cluster_autoscaling.auto_provisioning_defaults"
-_AGENTS = {"secrets": ("container", "container-engine-robot"), "boot_disks": ("compute", "compute-system")}
+AGENTS = {"secrets": ("container", "container-engine-robot"), "boot_disks": ("compute", "compute-system")}
+KEY_USER = "roles/cloudkms.cryptoKeyEncrypterDecrypter"
 _RING = "google_kms_key_ring"
 _DAY = 86_400
 
@@ -50,9 +51,9 @@ def _key(draft: Draft, grants: Grants, use: str, link: str) -> Settings:
         settings = short(spec.Key, name=last(link), rotation_days=days)
         rendered = {"purpose": "ENCRYPT_DECRYPT", "rotation_period": f"{days * _DAY}s" if days else None}
         draft.adopt(found, ("encryption", use), settings, link, lambda _: rendered)
-    api, domain = _AGENTS[use]
+    api, domain = AGENTS[use]
     for grant in grants.about(KEY, link):
-        if grant.role == "roles/cloudkms.cryptoKeyEncrypterDecrypter" and f"@{domain}." in grant.member:
+        if grant.role == KEY_USER and f"@{domain}." in grant.member:
             grants.take(grant, key_name(use, settings.get("name", "")), f"{api}-agent")
             return settings
     settings["grant"] = False

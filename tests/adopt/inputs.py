@@ -19,6 +19,7 @@ def cluster(name="main", **values):
         "node_locations": ["us-central1-a", "us-central1-b"],
         "ip_allocation_policy": [{"stack_type": "IPV4"}],
         "remove_default_node_pool": True,
+        "initial_node_count": 1,
     }
     return resource("container_cluster", name, **{"name": name} | usual | values)
 

@@ -118,9 +118,9 @@ def test_text_stays_as_it_is(tmp_path_factory, text):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("text"))
         odd = resource("pubsub_topic", f'all["{text}\nproject: other"]')
-        env = Commands().adopt(state(cluster(description=text), pool(config={"metadata": {"motd": text}}), odd))
+        env = Commands().adopt(state(cluster(description=text), pool(config={"metadata": {"cluster_name": text}}), odd))
     assert env.cluster.overrides.get("description", "") == text
-    assert rendered(env)["node_config"]["metadata"] == {"motd": text}
+    assert rendered(env)["node_config"]["metadata"] == {"cluster_name": text}
     assert env.project == PROJECT
 
 
@@ -144,10 +144,36 @@ def test_no_secret_reaches_the_file_or_the_report(commands):
         )
     )
     assert "SECRET" not in commands.text + json.dumps(commands.report)
-    assert "node_config[0].metadata" in rendered(env)["lifecycle"]["ignore_changes"]
+    assert 'node_config[0].metadata["api-token"]' in rendered(env)["lifecycle"]["ignore_changes"]
     assert "node_config[0].labels" in rendered(env, "marked")["lifecycle"]["ignore_changes"]
     assert env.disks["d"].overrides["lifecycle"] == {"ignore_changes": ["disk_encryption_key"]}
     assert "google_service_account_key.key" in commands.report["left_out"]
+
+
+def test_metadata_is_written_only_where_it_is_plainly_harmless(commands):
+    hidden = ("startup-script", "ssh-keys", "user-data", "db", "pin")
+    harmless = {"disable-legacy-endpoints": "true", "enable-oslogin": "FALSE", "node_pool": "main"}
+    env = commands.adopt(state(cluster(), pool(config={"metadata": harmless | dict.fromkeys(hidden, "s3cr")})))
+    assert "s3cr" not in commands.text + json.dumps(commands.report)
+    assert rendered(env)["node_config"]["metadata"] == harmless
+    paths = [f'node_config[0].metadata["{key}"]' for key in hidden]
+    assert rendered(env)["lifecycle"]["ignore_changes"] == ["initial_node_count", *paths]
+    assert all(f"#   google_container_node_pool.main: {path} may hold a secret" in commands.text for path in paths)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "mark", "ignored"),
+    [
+        ({"node_pool": "s3cr"}, {"node_pool": True}, 'metadata["node_pool"]'),
+        ({"s3cr": "true"}, True, "metadata"),
+        ({'odd"]': "s3cr"}, None, "metadata"),
+    ],
+)
+def test_sensitive_or_odd_metadata_is_left_out(commands, metadata, mark, ignored):
+    marked = pool(config={"metadata": metadata}, sensitive={"node_config": [{"metadata": mark}]})
+    env = commands.adopt(state(cluster(), marked))
+    assert "s3cr" not in commands.text
+    assert rendered(env)["lifecycle"]["ignore_changes"] == ["initial_node_count", f"node_config[0].{ignored}"]
 
 
 def test_what_runs_is_kept_and_waived_and_check_says_what_to_tighten(commands):

@@ -111,10 +111,17 @@ def take_over(google, project, report):
 
 def test_a_zonal_routes_based_cluster_with_inline_pools(google, tmp_path):
     project, report = adopted(google, tmp_path, deployed_state(legacy(google, tmp_path, "plain")))
-    assert report["left_out"] == []
+    (withheld,) = report["left_out"]
+    assert 'node_config[0].metadata["motd"] may hold a secret' in withheld
+    assert "home is" not in project.file("taken").read_text()
     take_over(google, project, report)
     assert google.node_count("default-pool") == 2
     assert google.get("clusters", "lab")["description"] == "Costs ${LOTS}: 100%{sure} # really"
+
+    # Only that key is ignored.
+    project.edit("taken", {"node_pools": {"default-pool": {"metadata": {"team": "a"}}}})
+    project.synth()
+    assert list(project.planned("taken").values()) == ["replace"]
 
 
 def test_a_platform_in_modules_and_the_retirement_of_its_state(google, tmp_path):
@@ -137,7 +144,9 @@ def test_a_platform_in_modules_and_the_retirement_of_its_state(google, tmp_path)
         "google_compute_firewall.ssh",
         'module.gke.google_container_node_pool.pools["highmem"]',
     ]
-    from_gcloud = first_diff(*adopted(google, tmp_path / "gcloud", json.dumps(google.call("GET", cluster_url(google)))))
+    described = adopted(google, tmp_path / "gcloud", json.dumps(google.call("GET", cluster_url(google))))
+    assert "hunter2" not in described[0].file("taken").read_text()
+    from_gcloud = first_diff(*described)
     from_state = take_over(google, project, report)
     assert from_gcloud == {address: from_state[address] for address in from_gcloud}
 
@@ -171,6 +180,8 @@ def test_what_gcloud_describes(google, tmp_path):
 def test_an_example_is_adopted_back_under_a_new_state(google, tmp_path, example):
     first = Project(tmp_path / "first", google).add(example)
     first.synth()
+    (first.folder / "plan.json").write_text(json.dumps(first.plan(example)))
+    first.run("gkestack", "check", "plan.json")
     first.apply(example)
     project, report = adopted(google, tmp_path, first.terraform(example, "show", "-json").stdout)
     updates = first_diff(project, report)
