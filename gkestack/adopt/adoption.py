@@ -21,6 +21,8 @@ from gkestack.resolve import Resolved
 
 _REASON = "It already ran like this when it was adopted."
 _WITHHELD = "may hold a secret. It stays as it is, by ignore_changes, and a replacement would lack it"
+_RAW_HARDWARE = ("guest_accelerator", "reservation_affinity", "placement_policy")
+"""Overrides that a new pool must not inherit, even where all pools have them."""
 _OF_ONE_POOL = ("machine_type", "nodes", "reservation", "gpu", "tpu_topology")
 
 
@@ -102,12 +104,12 @@ def _take_common(mappings: list[Settings], except_keys: tuple[str, ...] = ()) ->
     for key, value in list(mappings[0].items()):
         if key in except_keys or not all(key in one for one in mappings):
             continue
-        if all(one[key] == value for one in mappings):
+        if key not in ("overrides", "node_config") and all(one[key] == value for one in mappings):
             common[key] = value
             for one in mappings:
                 del one[key]
         elif all(isinstance(one[key], dict) for one in mappings) and (
-            inner := _take_common([one[key] for one in mappings])
+            inner := _take_common([one[key] for one in mappings], _RAW_HARDWARE)
         ):
             common[key] = inner
             for one in mappings:

@@ -84,6 +84,6 @@ class Encryption(Spec):
     secrets: Key | None = None
     """Encrypts Kubernetes Secrets. Default: on for a cluster made here."""
     boot_disks: Key = Field(default_factory=lambda: Key(enabled=False))
-    """Encrypts nodes' boot disks. Default: off. Switching it replaces every pool."""
+    """Encrypts nodes' boot disks. Default: off. Switching it replaces every pool: see Operations first."""
     ring: KeyRing = Field(default_factory=KeyRing)
     """The key ring."""

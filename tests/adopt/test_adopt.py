@@ -191,6 +191,17 @@ def test_what_runs_is_kept_and_waived_and_check_says_what_to_tighten(commands):
     assert "replace the cluster" in messages["legacy-dataplane"]
 
 
+@pytest.mark.parametrize("driver", [[], [{"gpu_driver_version": "GPU_DRIVER_VERSION_UNSPECIFIED"}]])
+def test_a_new_pool_inherits_no_gpus_from_the_adopted_ones(commands, driver):
+    gpus = [{"type": "nvidia-l4", "count": 1, "gpu_driver_installation_config": driver}]
+    config = {"machine_type": "g2-standard-8", "guest_accelerator": gpus, "max_run_duration": "900s"}
+    env = commands.adopt(state(cluster(), pool("a", config), pool("b", config)))
+    assert "guest_accelerator" not in str(env.spec.node_pool_defaults.overrides)
+    nodes = rendered(env, "a")["node_config"]
+    assert ("gpu_driver_installation_config" in nodes["guest_accelerator"][0]) == bool(driver)
+    assert (env.pools["a"].spec.max_run_hours, nodes["max_run_duration"]) == (0.25, "900s")
+
+
 def test_what_gke_adds_is_not_written_down(commands):
     taints = [{"key": key, "value": "present", "effect": "NO_SCHEDULE"} for key in ("nvidia.com/gpu", "mine")]
     config = {"machine_type": "g2-standard-8", "effective_taints": taints, "resource_labels": {"goog-gke-x": "l4"}}
