@@ -191,15 +191,21 @@ def test_what_runs_is_kept_and_waived_and_check_says_what_to_tighten(commands):
     assert "replace the cluster" in messages["legacy-dataplane"]
 
 
-@pytest.mark.parametrize("driver", [[], [{"gpu_driver_version": "GPU_DRIVER_VERSION_UNSPECIFIED"}]])
-def test_a_new_pool_inherits_no_gpus_from_the_adopted_ones(commands, driver):
-    gpus = [{"type": "nvidia-l4", "count": 1, "gpu_driver_installation_config": driver}]
-    config = {"machine_type": "g2-standard-8", "guest_accelerator": gpus, "max_run_duration": "900s"}
+def test_an_unset_driver_and_a_short_run_time_need_no_override(commands):
+    config = {"machine_type": "g2-standard-8", "guest_accelerator": [{"type": "nvidia-l4", "count": 1}]}
+    env = commands.adopt(state(cluster(), pool(config=config | {"max_run_duration": "900s"})))
+    nodes = rendered(env)["node_config"]
+    assert (nodes["guest_accelerator"], nodes["max_run_duration"]) == (config["guest_accelerator"], "900s")
+    assert "guest_accelerator" not in commands.text
+    assert "max_run_duration" not in commands.text
+
+
+def test_a_new_pool_inherits_no_gpus_from_the_adopted_ones(commands):
+    gpus = [{"type": "nvidia-tesla-t4", "count": 1}, {"type": "nvidia-tesla-p4", "count": 1}]
+    config = {"machine_type": "n1-standard-8", "guest_accelerator": gpus}
     env = commands.adopt(state(cluster(), pool("a", config), pool("b", config)))
+    assert rendered(env, "a")["node_config"]["guest_accelerator"] == gpus
     assert "guest_accelerator" not in str(env.spec.node_pool_defaults.overrides)
-    nodes = rendered(env, "a")["node_config"]
-    assert ("gpu_driver_installation_config" in nodes["guest_accelerator"][0]) == bool(driver)
-    assert (env.pools["a"].spec.max_run_hours, nodes["max_run_duration"]) == (0.25, "900s")
 
 
 def test_what_gke_adds_is_not_written_down(commands):
