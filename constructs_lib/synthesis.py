@@ -15,7 +15,7 @@ from gkestack.findings import Finding
 def synthesis() -> Iterator[App]:
     """An App that synthesizes at the end of the block. A user's mistake ends the program with its message alone."""
     try:
-        with collector_paused():
+        with collector_paused(for_good=True):
             app = App()
             yield app
             _verify(app)

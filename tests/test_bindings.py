@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 
 import pytest
 
@@ -53,6 +54,16 @@ def test_the_environment_is_left_as_it_was(project):
         "import os; was = dict(os.environ); from constructs_lib.bindings import App; App(); print(was == os.environ)"
     )
     assert project.run("python", "-c", program).stdout == "True\n"
+
+
+def test_an_asset_can_still_be_zipped(project):
+    program = (
+        "import constructs_lib, cdktf; app = cdktf.App(); stack = cdktf.TerraformStack(app, 's'); "
+        "cdktf.TerraformAsset(stack, 'a', path='stacks', type=cdktf.AssetType.ARCHIVE); app.synth()"
+    )
+    project.run("python", "-c", program)
+    (archive,) = project.out("s").glob("assets/**/*.zip")
+    assert "platform_stack.py" in zipfile.ZipFile(archive).namelist()
 
 
 def test_a_missing_node_is_named(project):

@@ -28,7 +28,7 @@ def environments():
                 yield pytest.param(block, id=f"{page.relative_to(ROOT)}-{index}")
 
 
-@pytest.mark.parametrize("text", environments())
+@pytest.mark.parametrize("text", list(environments()))
 def test_an_environment_synthesizes(text, tmp_path):
     (tmp_path / "docs.yaml").write_text(text)
     found = synth_file(tmp_path / "docs.yaml")

@@ -3,30 +3,29 @@
 import jsii
 
 from constructs_lib.bindings import runtime
-from gkestack.collector import collector_paused
 
 runtime.start()
 
-with collector_paused():
-    from cdktf import (
-        App,
-        Fn,
-        GcsBackend,
-        LocalBackend,
-        TerraformOutput,
-        TerraformProvider,
-        TerraformResource,
-        TerraformStack,
-        TerraformVariable,
-        Testing,
-        Token,
-    )
-    from constructs import Construct, IValidation
+# ruff: noqa: E402
+from cdktf import (
+    App,
+    Fn,
+    GcsBackend,
+    LocalBackend,
+    TerraformOutput,
+    TerraformProvider,
+    TerraformResource,
+    TerraformStack,
+    TerraformVariable,
+    Testing,
+    Token,
+)
+from constructs import Construct, IValidation
 
-    from constructs_lib.bindings.modules import provider_module
-    from constructs_lib.bindings.resources import create, literal, load_ahead, provider_class
+from constructs_lib.bindings.modules import provider_module
+from constructs_lib.bindings.resources import create, literal, load_ahead, provider_class
 
-    load_ahead("google_container_cluster", "google_container_node_pool")
+load_ahead("google_container_cluster", "google_container_node_pool")
 
 implements = jsii.implements
 

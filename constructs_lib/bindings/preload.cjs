@@ -12,6 +12,14 @@ Module._resolveFilename = function (...args) {
   return resolve.apply(this, args).replace(/(@cdktf[\\/]provider-google(-beta)?[\\/]lib[\\/])index\.js$/, "$1lazy-index.js");
 };
 
+// CDKTF needs archiver only to zip an asset, and loading it takes two fifths of CDKTF's start.
+const load = Module._load;
+Module._load = function (request, parent, ...rest) {
+  const real = () => load.call(this, request, parent, ...rest);
+  const forAssets = request === "archiver" && /[\\/]lib[\\/]private[\\/]fs\.js$/.test(parent?.filename);
+  return forAssets ? (...args) => real()(...args) : real();
+};
+
 // jsii builds its type index once, in a thread that a fast synth would outrun every time. So wait for it.
 const Worker = threads.Worker;
 threads.Worker = function (file, options) {
