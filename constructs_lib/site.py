@@ -143,10 +143,7 @@ class Site(Construct):
         if self._verified is None or self._verified[0] is not self.env:
             env = self._as_built()
             source = self._file.source if self._file else None
-            # A file's own findings were reported when it was read.
-            known = check(self._file.resolved) if self._file and env is not self._file.resolved else []
-            findings = [] if self._file and env is self._file.resolved else check(env)
-            findings = [one for one in findings if one not in known and self._concerns(one)]
+            findings = [one for one in self._unreported(env) if self._concerns(one)]
             records = Records(env, self._file, self._out_folder())
             findings += [source.place(one) if source else one for one in records.vanished()]
             findings += self.ledger.merged_addresses()
@@ -156,6 +153,15 @@ class Site(Construct):
                 print(finding.text(), file=sys.stderr)
             self._verified = self.env, records
         return self._verified[1]
+
+    def _unreported(self, env: Resolved) -> list[Finding]:
+        """A file's own findings were reported when it was read."""
+        if self._file is None:
+            return check(env)
+        if env is self._file.resolved:
+            return []
+        reported = check(self._file.resolved)
+        return [one for one in check(env) if one not in reported]
 
     def _as_built(self) -> Resolved:
         if ("cluster",) in self._parts or not self.env.spec.cluster.enabled:
